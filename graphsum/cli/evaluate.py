@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from graphsum.cli.terminal import Beam, Json, Metrics, listing, progress_bar, say, show
+
+
+def evaluate(
+    run: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder or a model folder.")],
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Records to evaluate on, in place of a split.")
+    ] = None,
+    split: Annotated[Literal["test", "valid", "train"], typer.Option(help="The run's split to evaluate on.")] = "test",
+    metric: Metrics = None,
+    language: Annotated[str | None, typer.Option(metavar="L", help="For records in FILE that name none.")] = None,
+    beam: Beam = None,
+    length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Generate and score, with and without the examples that repeat training code."""
+    from graphsum import training
+    from graphsum.metrics import DEFAULT_METRICS
+
+    with progress_bar() as bar:
+        task = bar.add_task("evaluating", total=None)
+        result = training.evaluate(
+            run,
+            file,
+            split,
+            metric or DEFAULT_METRICS,
+            language,
+            on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            beam=beam,
+            length_penalty=length_penalty,
+        )
+    if result.problems:
+        say(f"Among the examples: {listing(result.problems)}.")
+    say(f"Outputs and per-example scores are in {result.folder}.")
+    if as_json:
+        print(json.dumps(result.summary()))
+        return
+    fresh = "unknown" if result.repeats is None else f"{result.examples - result.repeats:,}"
+    show(f"{'':<9}{'all':>8}{'without repeats':>17}")
+    show(f"{'examples':<9}{result.examples:>8,}{fresh:>17}")
+    for name, score in result.scores.items():
+        without = result.scores_without_repeats.get(name)
+        show(f"{name:<9}{score.value:>8.2f}{f'{without.value:.2f}' if without else '-':>17}  {score.variant}")

@@ -1,0 +1,44 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphsum.cli.terminal import PARTIAL_SUCCESS, Exclude, SourceLanguage, listing, progress_bar, say
+from graphsum.errors import InputError
+
+
+def mine(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Source files and folders.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl or .jsonl.gz file.")],
+    language: SourceLanguage = None,
+    exclude: Exclude = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
+) -> None:
+    """Write the documented functions of some source code as JSON lines, to train on."""
+    from graphsum.datasets import mining
+    from graphsum.io.text import write_json_lines
+    from graphsum.io.walking import SourceWalk
+
+    if output.exists() and not (overwrite and output.is_file()):
+        raise InputError("exists: choose another name, or pass --overwrite to replace a file", output)
+    walk = SourceWalk(paths, exclude or (), language)
+    records, dropped, unreadable = [], Counter[str](), list(walk.unreadable)
+    with progress_bar() as bar:
+        for result in bar.track(mining.mine(walk, language, workers), total=len(walk.files), description="mining"):
+            records += result.records
+            dropped += result.dropped
+            unreadable += [result.error] if result.error else []
+    write_json_lines(output, records)
+
+    for error in unreadable:
+        say(f"skipped {error}")
+    say(
+        f"Kept {len(records):,} of {len(records) + dropped.total():,} functions from {len(walk.files):,} files in {output}."
+    )
+    if dropped:
+        say(f"Dropped: {listing(dropped)}.")
+    if skipped := walk.skipped + Counter({"unreadable": len(unreadable)}):
+        say(f"Skipped: {listing(skipped)}.")
+    raise typer.Exit(PARTIAL_SUCCESS if unreadable else 0)

@@ -1,0 +1,61 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import re
+from collections import Counter
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, ProgressColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
+Exclude = Annotated[
+    list[str] | None, typer.Option(metavar="GLOB", help="Skip what matches, as in a .gitignore. Repeatable.")
+]
+SourceLanguage = Annotated[
+    str | None, typer.Option(metavar="L", help="The language of named files and of -. In folders, read only this one.")
+]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="M", help="bleu, chrf++, bleu-ncs, bleu-cn, rouge-l or meteor. Repeatable. By default all but meteor."
+    ),
+]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a file's name or content cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def show(line: str) -> None:
+    print(printable(line))
+
+
+def say(line: str) -> None:
+    _console.print(printable(line))
+
+
+def listing(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
+
+
+def progress_bar(last_column: ProgressColumn | None = None, hidden: bool = False) -> Progress:
+    """A bar that shows only on a terminal, and is gone when the work is done."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        last_column or TimeRemainingColumn(),
+        console=_console,
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=2,
+        disable=hidden or not _console.is_terminal,
+    )

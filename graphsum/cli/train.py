@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphsum.cli.terminal import say, show
+
+_INTERRUPTED_STATUS = 130
+
+
+def train(
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML file.")],
+    overrides: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as model.width=128.")
+    ] = None,
+) -> None:
+    """Train into a run folder, or resume the run that is there."""
+    from graphsum import training
+    from graphsum.cli.training_display import TrainingDisplay, describe
+    from graphsum.training.loop import INTERRUPTED
+
+    settings = training.load_config(config, overrides or ())
+    with TrainingDisplay(settings) as display:
+        outcome = training.train(settings, display)
+    if outcome.reason == INTERRUPTED:
+        say(f"Interrupted, and saved in {settings.output}. Run the same command to go on.")
+        raise typer.Exit(_INTERRUPTED_STATUS)
+    say(f"Stopped: {outcome.reason}.")
+    if outcome.best:
+        show(f"Best model in {settings.output}: epoch {outcome.best['epoch']:.4g}, {describe(outcome.best)}")

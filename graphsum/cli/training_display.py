@@ -1,0 +1,68 @@
+"""What `graphsum train` shows while it runs."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any, Self
+
+from rich.progress import TextColumn
+
+from graphsum.cli.terminal import listing, progress_bar, say
+from graphsum.training import Config, Observer
+from graphsum.training.run_folder import RunFolder
+from graphsum.training.state import Progress
+from graphsum.training.trainer import Trainer
+from graphsum.viz import plot_curves
+
+
+class TrainingDisplay(Observer):
+    def __init__(self, config: Config) -> None:
+        self._folder = RunFolder(config.output)
+        self._bar = progress_bar(TextColumn("{task.fields[status]}"))
+        self._task = self._bar.add_task("reading", total=None, status="")
+        self._steps_per_epoch, self._left = 1, timedelta()
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.stop()
+
+    def read(self, split: str, examples: int, problems: Counter[str]) -> None:
+        say(f"{split}: {examples:,} examples" + (f"; {listing(problems)}" if problems else ""))
+
+    def started(self, trainer: Trainer) -> None:
+        self._steps_per_epoch = trainer.steps_per_epoch
+        parameters = sum(weight.numel() for weight in trainer.network.parameters())
+        step, attention = trainer.state.progress.step, "fused" if trainer.device.type == "cpu" else "scatter"
+        say(
+            f"{f'Resuming at step {step:,}:' if step else 'Training'} {parameters:,} parameters on {trainer.device} "
+            f"in {str(trainer.dtype).removeprefix('torch.')}, with {attention} attention"
+        )
+
+    def stepped(self, progress: Progress, done: float) -> None:
+        if done and progress.examples_sum:
+            self._left = timedelta(seconds=round(progress.seconds * (1 - done) / done))
+            speed, loss = (
+                progress.examples_sum / progress.step_seconds_sum,
+                progress.surprise_sum / progress.pieces_sum,
+            )
+            self._bar.update(
+                self._task,
+                description=f"epoch {progress.step / self._steps_per_epoch:.1f}",
+                completed=done,
+                total=1.0,
+                status=f"loss {loss:.2f}, {speed:.0f} examples/s, {self._left} left",
+            )
+
+    def validated(self, history: list[dict[str, Any]]) -> None:
+        entry = history[-1]
+        say(
+            f"epoch {entry['epoch']:.4g}: loss {entry['train']['loss']:.2f}, {describe(entry)}"
+            f"{' (best)' if entry['best'] else ''}, {entry['examples_per_second']:.0f} examples/s, {self._left} left"
+        )
+        plot_curves(history, self._folder.curves)
+
+
+def describe(entry: dict[str, Any]) -> str:
+    return "validation " + ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())

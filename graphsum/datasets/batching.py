@@ -1,0 +1,63 @@
+"""Choosing batches, and packing their graphs into tensors."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch_geometric.data import Data
+
+from graphsum.datasets.vocabulary import Vocabulary
+
+_BATCHES_PER_POOL = 16
+
+
+def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Generator | None = None) -> list[np.ndarray]:
+    """The indices of `sizes` in batches of similar size, so that the decoder's view needs little padding.
+
+    With `random`, examples are sorted only within random pools, and the batches are shuffled.
+    """
+    order = np.arange(len(sizes)) if random is None else random.permutation(len(sizes))
+    pool_size = max(1, len(sizes)) if random is None else batch_size * _BATCHES_PER_POOL
+    batches = []
+    for start in range(0, len(order), pool_size):
+        pool = order[start : start + pool_size]
+        batches += np.split(pool[np.argsort(sizes[pool], kind="stable")], range(batch_size, len(pool), batch_size))
+    return batches if random is None else [batches[index] for index in random.permutation(len(batches))]
+
+
+def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> Data:
+    """Preprocessed graphs as one graph, with the pieces of all nodes, and of all targets, laid end to end.
+
+    Nodes have `batch`, `node_kind` and `node_position`. Pieces have `piece_id`, `piece_style`, `piece_rank` and
+    `piece_node`. Targets have `target_id` and `target_length`.
+    """
+    sizes = torch.tensor([graph.num_nodes for graph in graphs])
+    first_nodes = (sizes.cumsum(0) - sizes).tolist()
+    kinds = torch.cat([_node_values(graph, "node_kind", 1) for graph in graphs])
+    tokens = itertools.chain.from_iterable(graph.node_token for graph in graphs)
+    pieces = itertools.chain.from_iterable(map(vocabulary.node_pieces, tokens, kinds.tolist()))
+    ids, styles, ranks = torch.from_numpy(
+        np.fromiter(itertools.chain.from_iterable(pieces), np.int64).reshape(-1, 3).T.copy()
+    )
+    batch = Data(
+        num_nodes=len(kinds),
+        edge_index=torch.cat(
+            [graph.edge_index.cpu() + first for graph, first in zip(graphs, first_nodes, strict=True)], 1
+        ),
+        batch=torch.repeat_interleave(sizes),
+        node_kind=kinds,
+        node_position=torch.cat([_node_values(graph, "node_position", 0) for graph in graphs]),
+        piece_id=ids,
+        piece_style=styles,
+        piece_rank=ranks,
+        piece_node=(ranks == 0).cumsum(0) - 1,
+    )
+    if targets:
+        batch.target_id = torch.tensor(list(itertools.chain.from_iterable(targets)))
+        batch.target_length = torch.tensor([len(target) for target in targets])
+    return batch
+
+
+def _node_values(graph: Data, name: str, default: int) -> torch.Tensor:
+    return graph[name].cpu() if name in graph else torch.full((graph.num_nodes,), default)

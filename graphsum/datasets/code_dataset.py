@@ -1,0 +1,152 @@
+"""Files of code records as a PyG dataset."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from platformdirs import user_cache_path
+from torch_geometric.data import Data, Dataset
+
+from graphsum.datasets.columns import cached_columns
+from graphsum.datasets.config import DataFile, Preprocessing
+from graphsum.datasets.fingerprint import fingerprint
+from graphsum.datasets.parallel import parallel_map
+from graphsum.errors import InputError
+from graphsum.io import from_code
+from graphsum.io.languages import LANGUAGES
+from graphsum.io.records import Record, read_records, summaries_file
+from graphsum.io.text import read_bytes
+
+_TENSORS = {"edge_index": "<i4", "node_kind": "u1", "node_position": "<i4"}
+# One number for each example. `file` and `project` are hashes of those names, or 0 where a record has none.
+_FACTS = {
+    "fingerprint": "<i8",
+    "file": "<i8",
+    "project": "<i8",
+    "num_references": "<i4",
+    "syntax_error": "?",
+    "truncated": "?",
+}
+_COLUMNS = {"text": "u1", **_TENSORS, **_FACTS}
+
+
+class CodeDataset(Dataset):
+    """One preprocessed graph for each record, in the files' order. Records with syntax errors stay, and are marked.
+
+    The files are parsed once. The result is cached under a key made of their content and the settings.
+
+    Args:
+        files: Paths, or `DataFile`s for parts of files.
+        language: For records that do not name theirs.
+        cache_folder: By default, graphsum's folder in the user's cache.
+        workers: How many processes parse.
+    """
+
+    def __init__(
+        self,
+        files: str | Path | Sequence[str | Path | DataFile],
+        language: str | None = None,
+        preprocessing: Preprocessing = Preprocessing(),  # noqa: B008 (it is immutable)
+        cache_folder: Path | None = None,
+        workers: int | None = None,
+        transform: Any = None,
+    ) -> None:
+        super().__init__(transform=transform)
+        entries = [files] if isinstance(files, str | Path) else files
+        self.files = [entry if isinstance(entry, DataFile) else DataFile(path=Path(entry)) for entry in entries]
+        self.content_key = _digest([_describe(file) for file in self.files])
+        names = [file.path.name for file in self.files]  # they tell the layout
+        key = _digest(
+            [self.content_key, names, language, preprocessing.split_subtokens, preprocessing.max_nodes, _parser_key()]
+        )
+        folder = Path(cache_folder or user_cache_path("graphsum")).expanduser() / key
+        rows = parallel_map(partial(_row, preprocessing), self._records(language), workers, chunk=128)
+        self._columns = cached_columns(folder, _COLUMNS, rows)
+
+    def len(self) -> int:
+        return len(self._columns.flat["fingerprint"])
+
+    def get(self, index: int) -> Data:
+        tokens, references, name, file_number, place = json.loads(self._columns.get("text", index).tobytes())
+        edges, kinds, positions = (torch.from_numpy(self._columns.get(key, index).astype(np.int64)) for key in _TENSORS)
+        return Data(
+            num_nodes=len(tokens),
+            node_token=tokens,
+            edge_index=edges.view(2, -1),
+            node_kind=kinds,
+            node_position=positions,
+            references=references,
+            name=name,
+            origin=f"{self.files[file_number].path}{place}",
+        )
+
+    def facts(self, name: str) -> np.ndarray:
+        """A number for each example, without loading it: `num_nodes`, `num_references`, `fingerprint`,
+        `syntax_error`, `truncated`, `file` or `project`."""
+        values = self._columns.lengths("node_kind") if name == "num_nodes" else self._columns.flat[name]
+        return values[np.asarray(self.indices(), np.int64)]
+
+    def _records(self, language: str | None) -> Iterator[tuple[int, Record]]:
+        for number, file in enumerate(self.files):
+            count = 0
+            for count, record in enumerate(read_records(file.path, language, file.summaries), start=1):
+                if count > file.start:
+                    yield number, record
+                if count == file.stop:
+                    break
+            if count <= file.start or count < (file.stop or 0):
+                wanted = f", but rows {file.start} to {file.stop or 'the end'} were asked for" if count else ""
+                raise InputError(f"holds {count} records{wanted}", file.path)
+
+
+def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np.ndarray]:
+    file_number, record = item
+    whole = from_code(record.code, record.language, on_error="keep")
+    graph = preprocessing.graph(whole)
+    text = json.dumps(
+        [graph.node_token, record.references, graph.name, file_number, record.place], separators=(",", ":")
+    )
+    facts = {
+        "fingerprint": fingerprint(whole),
+        "file": _name_hash(record.file and f"{record.project}\n{record.file}"),
+        "project": _name_hash(record.project),
+        "num_references": len(record.references),
+        "syntax_error": graph.syntax_error,
+        "truncated": graph.truncated,
+    }
+    return {
+        "text": np.frombuffer(text.encode(), np.uint8),
+        **{name: graph[name].numpy() for name in _TENSORS},
+        **{name: np.array(value) for name, value in facts.items()},
+    }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def _name_hash(name: str) -> int:
+    return int(_digest(name)[:15], 16) if name else 0
+
+
+def _describe(file: DataFile) -> object:
+    read = [read_bytes(file.path)]  # first, so that a wrong path is reported as that
+    if summaries := file.summaries or summaries_file(file.path):
+        read.append(read_bytes(summaries))
+    return [hashlib.sha256(content).hexdigest() for content in read], file.start, file.stop
+
+
+@cache
+def _parser_key() -> str:
+    """Changes with the grammars and with graphsum's own code for making graphs."""
+    package = Path(__file__).parents[1]
+    sources = sorted(path for folder in ("io", "transforms", "datasets") for path in (package / folder).glob("*.py"))
+    grammars = sorted({name.partition(":")[0] for language in LANGUAGES.values() for name in language.grammars})
+    versions = [metadata.version(name) for name in ("tree_sitter", *grammars)]
+    return _digest([[path.read_text("utf-8") for path in sources], versions])

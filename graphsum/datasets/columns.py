@@ -1,0 +1,73 @@
+"""Rows of arrays of any length, kept in flat files and read through memory maps."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+_OFFSETS = "offsets.bin"  # [rows + 1, columns]
+
+
+def cached_columns(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> "Columns":
+    """Open the folder. Only if it is absent or damaged are `rows` read, to make it."""
+    if folder.exists():
+        try:
+            return Columns(folder, dtypes)
+        except (FileNotFoundError, ValueError):
+            shutil.rmtree(folder)
+    _write(folder, dtypes, rows)
+    return Columns(folder, dtypes)
+
+
+def _write(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> None:
+    """The folder appears whole or not at all, so runs can share a cache."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    partial = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
+    try:
+        with ExitStack() as stack:
+            offsets = stack.enter_context((partial / _OFFSETS).open("wb"))
+            files = [stack.enter_context((partial / f"{name}.bin").open("wb")) for name in dtypes]
+            ends = np.zeros(len(dtypes), "<i8")
+            offsets.write(ends.tobytes())
+            for row in rows:
+                for column, (name, dtype) in enumerate(dtypes.items()):
+                    files[column].write(row[name].astype(dtype).tobytes())
+                    ends[column] += row[name].size
+                offsets.write(ends.tobytes())
+            for file in (offsets, *files):
+                file.flush()
+                os.fsync(file.fileno())
+        try:
+            partial.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # otherwise another run was faster
+                raise
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+class Columns:
+    def __init__(self, folder: Path, dtypes: Mapping[str, str]) -> None:
+        self.folder, self.dtypes = folder, dtypes
+        offsets = _mapped(folder / _OFFSETS, "<i8").reshape(-1, len(dtypes))
+        self._offsets = dict(zip(dtypes, offsets.T, strict=True))
+        self.flat = {name: _mapped(folder / f"{name}.bin", dtype) for name, dtype in dtypes.items()}
+        if not len(offsets) or any(len(self.flat[name]) != self._offsets[name][-1] for name in dtypes):
+            raise ValueError(f"{folder} is damaged")
+
+    def lengths(self, name: str) -> np.ndarray:
+        return np.diff(self._offsets[name])
+
+    def get(self, name: str, row: int) -> np.ndarray:
+        return self.flat[name][self._offsets[name][row] : self._offsets[name][row + 1]]
+
+    def __reduce__(self) -> tuple[type, tuple[Path, Mapping[str, str]]]:
+        return Columns, (self.folder, self.dtypes)  # a worker maps the files itself
+
+
+def _mapped(path: Path, dtype: str) -> np.ndarray:
+    return np.asarray(np.memmap(path, dtype, mode="r")) if path.stat().st_size else np.zeros(0, dtype)

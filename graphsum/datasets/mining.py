@@ -1,0 +1,111 @@
+"""Mining pairs of code and summary from source files."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from graphsum.datasets.fingerprint import fingerprint
+from graphsum.datasets.parallel import parallel_map
+from graphsum.errors import InputError
+from graphsum.io import from_code
+from graphsum.io.definitions import is_string_statement, statements, text_of
+from graphsum.io.functions import Function, Source
+from graphsum.io.walking import SourceWalk, repository_of
+from graphsum.transforms import split_subtokens
+
+MIN_SUMMARY_WORDS = 4
+
+# Chinese and Japanese have no spaces, so each character counts.
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{N}]\S*")
+_TEST_MARK = regex.compile(r"(?:@|\[|::|\.)(?:\w*Test(?:Method|Case)?|test|bench|Fact|Theory|pytest\.\w+)\b")
+_TEST_NAME = regex.compile(r"(?:TYPED_)?TEST(?:_\w+)?")
+_PROPERTY_MARK = regex.compile(r"@property\b|@\w+\.[sg]etter\b|(?:^|\s)[sg]et\s+$")
+_NOTHING = regex.compile(r"(?:pass|\.\.\.|;)?")
+
+
+@dataclass
+class Mined:
+    """What one file gave: records, how many functions were dropped for each reason, or why it is unreadable."""
+
+    records: list[dict[str, Any]] = field(default_factory=list)
+    fingerprints: list[int] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    error: InputError | None = None
+
+
+def mine(walk: SourceWalk, language: str | None = None, workers: int | None = None) -> Iterator[Mined]:
+    """One result for each file, in order. Of functions with the same code, the first stays."""
+    seen: set[int] = set()
+    for found in parallel_map(partial(_mine_file, language), walk.files, workers, chunk=4):
+        result = Mined(dropped=found.dropped, error=found.error)
+        for record, key in zip(found.records, found.fingerprints, strict=True):
+            if key in seen:
+                result.dropped["duplicate"] += 1
+            else:
+                seen.add(key)
+                result.records.append(record)
+                result.fingerprints.append(key)
+        yield result
+
+
+def reason_to_drop(function: Function) -> str | None:
+    """The AST-Trans paper's filters, and those for functions from which nothing can be learned."""
+    if not function.summary:
+        return "undocumented"
+    if function.syntax_error or function.node is None:
+        return "syntax error"
+    name, first_word = function.name, split_subtokens(function.name)[0].lower()
+    is_named_as_class = function.language.name == "cpp" and function.scopes[-1:] == (name,)
+    if "constructor" in function.node.type or name in function.language.constructors or is_named_as_class:
+        return "constructor"
+    if first_word == "test" or _TEST_NAME.fullmatch(name) or _TEST_MARK.search(function.lead):
+        return "test"
+    body = [node for node in statements(function.node) if not is_string_statement(node)]
+    is_named_as_accessor = first_word in ("get", "set") or regex.fullmatch(r"\w+=", name)
+    if len(body) == 1 and (is_named_as_accessor or _PROPERTY_MARK.search(function.lead)):
+        text = text_of(body[0])
+        if "\n" not in text:  # one line, where one statement could be a whole loop
+            return "getter or setter"
+    if len(_WORD.findall(function.summary)) < MIN_SUMMARY_WORDS:
+        return f"summary under {MIN_SUMMARY_WORDS} words"
+    if all(_NOTHING.fullmatch(text_of(node)) for node in body):
+        return "empty body"
+    return None
+
+
+def _mine_file(language: str | None, entry: tuple[Path, Path]) -> Mined:
+    path, top = entry
+    try:
+        functions = Source.read(path, language).functions()
+    except InputError as error:
+        return Mined(error=error)
+    result, project = Mined(), _project(path.resolve(), top.resolve())
+    for function in functions:
+        reason = reason_to_drop(function)
+        if reason is None:
+            code = function.code
+            graph = from_code(code, function.language.name, on_error="keep")  # as training will read it
+            reason = "syntax error" if graph.syntax_error else None
+        if reason:
+            result.dropped[reason] += 1
+            continue
+        result.fingerprints.append(fingerprint(graph))
+        result.records.append({
+            "code": code, "language": function.language.name, "summary": function.summary,
+            "name": function.name, "qualified_name": function.qualified_name,
+            "project": project, "path": str(path), "line": function.line,
+        })  # fmt: skip
+    return result
+
+
+def _project(path: Path, top: Path) -> str:
+    """The name of the repository inside the folder that was named, or else of that folder."""
+    repository = repository_of(path.parent)
+    if top.is_file():
+        return (repository or path.parent).name
+    return (repository if repository and repository.is_relative_to(top) else top).name

@@ -1,0 +1,178 @@
+"""Text to ids and back."""
+
+import itertools
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import regex
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from torch_geometric.data import Data
+
+from graphsum.datasets.config import Preprocessing, VocabularyConfig
+from graphsum.models.sequences import END, MAX_PIECES, STYLES, UNKNOWN, VocabularySizes
+from graphsum.transforms.split_subtokens import SUBTOKEN
+from graphsum.transforms.token_ids import by_frequency
+
+Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
+
+_RESERVED = ("<unk>", "<s>", "</s>")
+_CASES = (str, str.capitalize, str.upper)  # a style is one of these, plus 3 if no space comes before the word
+_UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
+_FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
+
+
+class Vocabulary(ABC):
+    """Each syntax type has one id of its own. These follow the ids of the source's text."""
+
+    def __init__(self, types: list[str], source_size: int, target_size: int, shared: bool) -> None:
+        self.types = types
+        self.sizes = VocabularySizes(source_size + len(types), target_size, shared)
+        self._type_id = {name: id_ for id_, name in enumerate(types, source_size)}
+        self.node_pieces = lru_cache(maxsize=1 << 18)(self._node_pieces)
+
+    @staticmethod
+    def fit(graphs: Iterable[Data], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
+        types: Counter[str] = Counter()
+        leaves: Counter[str] = Counter()
+        targets: Counter[str] = Counter()
+        for graph in graphs:
+            for token, kind in zip(graph.node_token, graph.node_kind.tolist(), strict=True):
+                (leaves if kind else types)[token] += 1
+            for reference in graph.references:
+                targets.update(preprocessing.target(reference).split())
+        return _KINDS[config.kind].learn(by_frequency(types), leaves, targets, config.size)
+
+    @staticmethod
+    def from_json(text: str) -> "Vocabulary":
+        fields = json.loads(text)
+        return _KINDS[fields.pop("kind")](**fields)
+
+    def to_json(self) -> str:
+        kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
+        return json.dumps({"kind": kind, "types": self.types, **self._fields()})
+
+    def _node_pieces(self, token: str, kind: int) -> tuple[Piece, ...]:
+        pieces = self._leaf(token)[:MAX_PIECES] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
+        return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
+
+    @abstractmethod
+    def encode(self, text: str) -> list[int]:
+        """A target text's ids, without the end mark."""
+
+    @abstractmethod
+    def decode(self, ids: list[int]) -> str: ...
+
+    @abstractmethod
+    def _leaf(self, token: str) -> list[tuple[int, int]]:
+        """The id and style of each piece of a node's text."""
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]: ...
+
+
+class Subwords(Vocabulary):
+    """Byte-level BPE for both sides, so no text is unknown. Only runs of white space are not kept.
+
+    A word has the same pieces whatever its case and whatever comes before it, so `Depth` in `maxDepth` can be
+    copied as `depth`. In a target, a marker before the word gives its style: `max <glued, capitalized> depth`.
+    """
+
+    def __init__(self, types: list[str], tokenizer: dict[str, Any]) -> None:
+        self._tokenizer = Tokenizer.from_str(json.dumps(tokenizer))
+        self._ids = lru_cache(maxsize=1 << 18)(lambda unit: self._tokenizer.encode(unit).ids)
+        size = self._tokenizer.get_vocab_size()
+        super().__init__(types, size, size, shared=True)
+
+    @classmethod
+    def learn(cls, types: list[str], leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+        units: Counter[str] = Counter()
+        for text, count in (leaves + targets).items():
+            for unit, _ in _units(text):
+                units[unit] += count
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+        tokenizer.decoder = decoders.ByteLevel()
+        trainer = trainers.BpeTrainer(
+            vocab_size=size,
+            min_frequency=2,
+            special_tokens=[*_RESERVED, *(f"<style {style}>" for style in range(1, STYLES))],
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        )
+        tokenizer.train_from_iterator(units.elements(), trainer)
+        return cls(types, json.loads(tokenizer.to_str()))
+
+    def encode(self, text: str) -> list[int]:
+        ids = []
+        for unit, style in _units(text):
+            ids += [END + style, *self._ids(unit)] if style else self._ids(unit)
+        return ids
+
+    def decode(self, ids: list[int]) -> str:
+        parts, style = [], 0
+        for is_marker, run in itertools.groupby(ids, key=lambda id_: END < id_ < END + STYLES):
+            if is_marker:
+                style = list(run)[-1] - END
+                continue
+            text = self._tokenizer.decode(list(run))
+            if word := _FIRST_WORD.match(text):
+                is_glued, case = divmod(style, len(_CASES))
+                text = ("" if is_glued else " ") + _CASES[case](word[1]) + text[word.end() :]
+            parts.append(text)
+        return " ".join("".join(parts).split())
+
+    def _leaf(self, token: str) -> list[tuple[int, int]]:
+        units = itertools.islice(_units(token), MAX_PIECES)
+        return [(id_, style) for unit, style in units for id_ in self._ids(unit)]
+
+    def _fields(self) -> dict[str, Any]:
+        return {"tokenizer": json.loads(self._tokenizer.to_str())}
+
+
+def _units(text: str) -> Iterator[tuple[str, int]]:
+    """The words and signs of a text, each in the form that BPE sees, with its style."""
+    for match in _UNIT.finditer(text.encode(errors="replace").decode()):
+        word, is_glued = match["word"], not match["space"] and match.start() > 0
+        if word is None:
+            yield match["sign"] if is_glued else f" {match['sign']}", 0
+            continue
+        lower = word.lower()
+        # Lower-casing cannot always be undone, as for İ. Such a word stays as it is.
+        case = next((case for case, restore in enumerate(_CASES) if restore(lower) == word), None)
+        yield f" {word if case is None else lower}", (case or 0) + len(_CASES) * is_glued
+
+
+class Words(Vocabulary):
+    """The AST-Trans paper's: the most frequent words of each side, the source's in lower case."""
+
+    def __init__(self, types: list[str], source: list[str], target: list[str]) -> None:
+        self._source, self._target = source, target
+        self._source_id = {word: id_ for id_, word in enumerate(source, len(_RESERVED))}
+        self._target_id = {word: id_ for id_, word in enumerate(target, len(_RESERVED))}
+        super().__init__(types, len(_RESERVED) + len(source), len(_RESERVED) + len(target), shared=False)
+
+    @classmethod
+    def learn(cls, types: list[str], leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+        lowered: Counter[str] = Counter()
+        for token, count in leaves.items():
+            lowered[token.lower()] += count
+        return cls(types, by_frequency(lowered)[:size], by_frequency(targets)[:size])
+
+    def encode(self, text: str) -> list[int]:
+        return [self._target_id.get(word, UNKNOWN) for word in text.split()]
+
+    def decode(self, ids: list[int]) -> str:
+        return " ".join(self._target[id_ - len(_RESERVED)] for id_ in ids if id_ >= len(_RESERVED))
+
+    def _leaf(self, token: str) -> list[tuple[int, int]]:
+        return [(self._source_id.get(token.lower(), UNKNOWN), 0)]
+
+    def _fields(self) -> dict[str, Any]:
+        return {"source": self._source, "target": self._target}
+
+
+_KINDS: dict[str, type[Subwords] | type[Words]] = {"subwords": Subwords, "words": Words}

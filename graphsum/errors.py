@@ -1,0 +1,21 @@
+"""The errors that graphsum raises on purpose."""
+
+from pathlib import Path
+
+
+class GraphsumError(Exception):
+    """A problem that the user can fix. The command line prints it without a traceback."""
+
+
+class InputError(GraphsumError, ValueError):
+    """Bad input. The message names the file, the line and the cause, as far as they are known."""
+
+    def __init__(self, cause: str, path: str | Path | None = None, line: int | None = None) -> None:
+        super().__init__(cause, path, line)
+        self.cause, self.path, self.line = cause, path, line
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return self.cause if self.line is None else f"line {self.line}: {self.cause}"
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.cause}"

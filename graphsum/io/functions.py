@@ -1,0 +1,212 @@
+"""Finding the functions in source code, with their names, lines and documentation."""
+
+import bisect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import regex
+from tree_sitter import Node
+
+from graphsum.errors import InputError
+from graphsum.io import definitions
+from graphsum.io.doc_comments import comment_above, docstring, docstring_node, first_sentence
+from graphsum.io.languages import Language, language_named, language_of
+from graphsum.io.parsing import Parse, encode_source, parse
+from graphsum.io.text import STANDARD_INPUT, decode_source, read_bytes
+
+# At a header's own indentation, these lines still belong to its function.
+_CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
+_CLOSING = regex.compile(rb"\}|end\b")
+_IGNORES_INDENTATION = regex.compile(rb"$|#|//|/?\*|\w+:$")
+
+
+@dataclass
+class Function:
+    """One function of a source text.
+
+    Attributes:
+        root: The whole definition.
+        node: The function inside it, or None if the parser recovered none.
+        parsed: The parse that the nodes belong to.
+        scopes: The names of the classes and functions around it, outermost first.
+        lead: The text before the name: annotations, decorators and modifiers.
+    """
+
+    root: Node
+    node: Node | None
+    parsed: Parse
+    language: Language
+    name: str
+    scopes: tuple[str, ...]
+    lead: str
+    line: int
+    end_line: int
+    documentation: str
+    syntax_error: bool
+
+    @property
+    def qualified_name(self) -> str:
+        return ".".join((*self.scopes, self.name))
+
+    @cached_property
+    def summary(self) -> str:
+        return first_sentence(self.documentation)
+
+    @property
+    def code(self) -> str:
+        """The source without its documentation."""
+        text, start = self.root.text or b"", self.root.start_byte
+        if self.node and (doc := docstring_node(self.node)):
+            rest = text[doc.end_byte - start :]
+            text = text[: doc.start_byte - start] + (rest.lstrip(b"; \t\r\n") or b"pass")
+        # The first line has lost its indentation, and in Python the others must line up with it.
+        indentation = self.root.start_point.column if self.language.name == "python" else 0
+        code = text.decode(errors="replace").replace("\r\n", "\n")
+        return regex.sub(rf"(?m)^[ \t]{{{indentation}}}", "", code)
+
+
+class Source:
+    """A parsed source text."""
+
+    def __init__(self, text: str, language: Language) -> None:
+        self.language = language
+        self.content, self.offset = encode_source(text)
+        self.parsed = parse(self.content, language, self.offset)
+
+    @classmethod
+    def read(cls, path: Path, language: str | None = None) -> "Source":
+        row = language_named(language) if language else language_of(path)
+        if row is None:
+            raise InputError("the name does not tell the language: give it, as with --language", path)
+        content = sys.stdin.buffer.read() if path == STANDARD_INPUT else read_bytes(path)
+        return cls(decode_source(content, path, row.name), row)
+
+    def functions(self) -> list[Function]:
+        """Every function, in the order of the text."""
+        found = [self.describe(self.parsed, node) for node in self.parsed.functions]
+        if not self.parsed.root.has_error:
+            return found
+        for recovered in self._recover(found):
+            # It takes the place of what the first parse made of the same lines.
+            found = [other for other in found if not (other.syntax_error and _overlap(other, recovered))]
+            found.append(recovered)
+        return sorted(found, key=lambda function: function.line)
+
+    def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
+        """The function at `node`, or without one, all that `parsed` holds."""
+        root = definitions.whole_definition(node) if node else parsed.container
+        first = root
+        while (before := first.prev_named_sibling) and before.type in definitions.ANNOTATIONS:
+            first = before
+        start, end = max(first.start_byte, parsed.start), min(root.end_byte, parsed.end)
+        end = start + len(parsed.content[start:end].rstrip())
+        in_file = start + parsed.offset - self.parsed.offset  # as a position in the whole file's parse
+
+        own_name = definitions.own_name(node) if node else None
+        scopes = self._scopes(in_file)
+        documentation = ""
+        if node:
+            written = parsed.content[(definitions.full_name(node) or node).start_byte : (own_name or node).start_byte]
+            qualifiers = regex.findall(r"[\w$]+", regex.sub(r"<.*>", "", written.decode(errors="replace")))
+            scopes += [*qualifiers, definitions.receiver_name(node)]
+            documentation = docstring(node) or comment_above(self.parsed, in_file, self.language)
+        return Function(
+            root=root,
+            node=node,
+            parsed=parsed,
+            language=self.language,
+            name=definitions.name_text(own_name) or name,
+            scopes=tuple(scope for scope in scopes if scope not in ("", "prototype", "this")),
+            lead=parsed.content[start : (own_name or root).start_byte].decode(errors="replace"),
+            line=self.line_at(max(root.start_byte, start) + parsed.offset),
+            end_line=self.line_at(max(start, end - 1) + parsed.offset),
+            documentation=documentation,
+            syntax_error=root.has_error or (parsed is not self.parsed and parsed.root.has_error),
+        )
+
+    def line_at(self, byte: int) -> int:
+        """The line, from 1, of a byte in the caller's text."""
+        return max(1, bisect.bisect_right(self._line_starts, byte - self.offset))
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        return self.content.split(b"\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts = [0]
+        for line in self._lines:
+            starts.append(starts[-1] + len(line) + 1)
+        return starts
+
+    @cached_property
+    def _function_nodes(self) -> set[Node]:
+        return set(self.parsed.functions)
+
+    def _indentation(self, row: int) -> int:
+        return len(self._lines[row]) - len(self._lines[row].lstrip())
+
+    def _scopes(self, start: int) -> list[str]:
+        names = []
+        row = self.line_at(start + self.parsed.offset) - 1
+        node = self.parsed.root.descendant_for_byte_range(start, start + 1)
+        while node := node and node.parent:
+            is_function = node in self._function_nodes
+            outer_start = (definitions.whole_definition(node) if is_function else node).start_byte
+            if not self.parsed.start <= outer_start < start or (is_function and node.start_byte >= start):
+                continue
+            # An unclosed function swallows the next ones, but they are not indented under it.
+            outer_row = self.line_at(outer_start + self.parsed.offset) - 1
+            if is_function and node.has_error and self._indentation(outer_row) >= self._indentation(row):
+                continue
+            own_name = definitions.own_name(node) if is_function else None
+            names.append(definitions.name_text(own_name) or definitions.scope_name(node))
+        return names[::-1]
+
+    def _recover(self, found: list[Function]) -> Iterator[Function]:
+        """Functions that a syntax error hid or ran together, each parsed alone as far as it is indented."""
+        header = regex.compile(self.language.header.encode())
+        sound = {row for f in found if not f.syntax_error for row in range(f.line - 1, f.end_line)}
+        broken = [function for function in found if function.syntax_error]
+        row = 0
+        while row < len(self._lines):
+            start = self._line_starts[row] + self._indentation(row)
+            match = None if row in sound else header.match(self.content, start)
+            if match is None or b"\n" in match[0] or self._is_quoted(start):
+                row += 1
+                continue
+            name, end_row = match["name"].decode(), self._block_end(row)
+            known = next((f for f in broken if f.name == name and f.line <= row + 1 <= f.end_line), None)
+            if known is None or known.end_line > end_row:
+                first = self._line_starts[known.line - 1 if known else row]
+                block = self.content[first : self._line_starts[end_row]]
+                alone = parse(block, self.language, self.offset + first)
+                named = (node for node in alone.functions if definitions.name_text(definitions.own_name(node)) == name)
+                yield self.describe(alone, next(named, None), name)
+            row = end_row
+
+    def _is_quoted(self, position: int) -> bool:
+        position += self.parsed.start
+        node = self.parsed.root.descendant_for_byte_range(position, position + 1)
+        return node is not None and any(word in node.type for word in ("comment", "string", "content", "text"))
+
+    def _block_end(self, header_row: int) -> int:
+        """The row after the last one of the block that starts at `header_row`."""
+        end = header_row + 1
+        for row in range(header_row + 1, len(self._lines)):
+            text, depth = self._lines[row].strip(), self._indentation(row) - self._indentation(header_row)
+            if depth <= 0 and _IGNORES_INDENTATION.match(text):
+                continue
+            if depth == 0 and _CLOSING.match(text):
+                return row + 1
+            if depth <= 0 and not _CONTINUATION.match(text) and not self._is_quoted(self._line_starts[row] - 1):
+                break
+            end = row + 1
+        return end
+
+
+def _overlap(first: Function, second: Function) -> bool:
+    return second.line <= first.line <= second.end_line

@@ -1,0 +1,100 @@
+"""Reading text files, and writing any file so that it is whole or absent."""
+
+import gzip
+import io
+import json
+import os
+import re
+import tokenize
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from graphsum.errors import InputError
+
+STANDARD_INPUT = Path("-")
+
+_ROW_ID = re.compile(r"(\d+)\t")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, unpacked if its name ends in `.gz`."""
+    try:
+        content = path.read_bytes()
+        return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(getattr(error, "strerror", None) or str(error), path) from error
+
+
+def decode(content: bytes, path: str | Path, encoding: str = "utf-8-sig") -> str:
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"not valid {error.encoding.upper()}: save the file as UTF-8", path, line) from error
+    if "\0" in text:
+        raise InputError("holds NUL bytes, so it is binary or UTF-16: save the file as UTF-8", path)
+    return text
+
+
+def decode_source(content: bytes, path: str | Path, language: str) -> str:
+    """Source code as text. A byte-order mark stays, so that offsets are those of the file."""
+    encoding = "utf-8"
+    if language == "python":
+        try:
+            encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0].removesuffix("-sig")
+        except SyntaxError as error:
+            raise InputError(f"{error.msg}: save the file as UTF-8", path) from error
+    return decode(content, path, encoding)
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file without its byte-order mark, with every line end as `\\n`."""
+    return re.sub(r"\r\n?", "\n", decode(read_bytes(path), path))
+
+
+def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
+    """The lines of files in which line n of one belongs to line n of the others.
+
+    Where every line of every file starts with `id<TAB>`, the ids must agree and are removed.
+    """
+    files = [io.StringIO(read_text(path)).readlines() for path in paths]
+    # Blank lines at the end count only as far as another file has text there.
+    count = max((row + 1 for lines in files for row, line in enumerate(lines) if line.strip()), default=0)
+    if any(len(lines) < count for lines in files):
+        counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
+        raise InputError(f"the files must have the same number of lines, but {counts}")
+    files = [lines[:count] for lines in files]
+    if all(_ROW_ID.match(line) for lines in files for line in lines if line != "\n"):
+        ids = [[line.partition("\t")[0].strip() for line in lines] for lines in files]
+        for row, row_ids in enumerate(zip(*ids, strict=True)):
+            if len(set(row_ids) - {""}) > 1:
+                listed = " and ".join(f"{id_!r} in {path}" for id_, path in zip(row_ids, paths, strict=True))
+                raise InputError(f"the ids differ: {listed}", paths[0], row + 1)
+        files = [[line.partition("\t")[2] for line in lines] for lines in files]
+    return [[line.strip() for line in lines] for lines in files]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to. Only a write that ends well takes the place of `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    content = text.encode(errors="backslashreplace")  # file names can hold lone surrogates
+    with replacing(path) as partial:
+        partial.write_bytes(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
+
+
+def write_json_lines(path: Path, rows: Iterable[object]) -> None:
+    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))

@@ -1,0 +1,124 @@
+"""All metrics behind one call."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sacrebleu.metrics import BLEU, CHRF
+
+from graphsum.errors import InputError
+from graphsum.metrics.meteor import meteor, meteor_command
+from graphsum.metrics.rouge import rouge_l
+from graphsum.metrics.sentence_bleu import bleu_cn, bleu_ncs
+
+Texts = Sequence[str]
+
+METRICS = ("bleu", "chrf++", "bleu-ncs", "bleu-cn", "rouge-l", "meteor")
+DEFAULT_METRICS = METRICS[:-1]  # METEOR needs Java
+TOKENIZERS = ("13a", "intl", "char", "zh", "none", "words")
+
+_SENTENCE_MEANS = {
+    "bleu-ncs": (bleu_ncs, "mean sentence BLEU-4, 1 added to every order (NeuralCodeSum)"),
+    "bleu-cn": (bleu_cn, "mean sentence BLEU-4, lower-cased, 1 added to orders 2 to 4 (CodeXGLUE)"),
+    "rouge-l": (rouge_l, "mean sentence ROUGE-L F-measure, beta 1.2"),
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    """A score from 0 to 100, what exactly it is, and each example's own."""
+
+    value: float
+    variant: str
+    per_example: list[float]
+
+
+def check_metrics(metrics: Iterable[str]) -> None:
+    """Fail before any work if a metric is unknown or cannot run."""
+    for metric in metrics:
+        if metric not in METRICS:
+            raise InputError(f"unknown metric {metric!r}: choose from {', '.join(METRICS)}")
+        if metric == "meteor":
+            meteor_command()
+
+
+def score(
+    hypotheses: Texts,
+    references: Sequence[Texts | str],
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    lowercase: bool = False,
+    tokenize: str | None = None,
+) -> dict[str, Score]:
+    """Score each hypothesis against its own references. An empty reference is no reference.
+
+    Args:
+        lowercase: Lower-case both sides first.
+        tokenize: Tokenize both sides first, in place of `bleu`'s own `13a`: one of sacreBLEU's tokenizers, or
+            `words`, which splits at every character that is not part of a word.
+    """
+    check_metrics(metrics)
+    if len(hypotheses) != len(references):
+        raise InputError(f"there are {len(hypotheses)} hypotheses, but references for {len(references)}")
+    if not hypotheses:
+        raise InputError("there is nothing to score")
+    prepare = partial(_prepare, lowercase, _tokenizer(tokenize))
+    outputs = [prepare(text) for text in hypotheses]
+    truths = [
+        [prepare(text) for text in ([texts] if isinstance(texts, str) else texts) if text.strip()]
+        for texts in references
+    ]
+    if not all(truths):
+        raise InputError("this hypothesis has no reference", line=truths.index([]) + 1)
+
+    options = (", lower-cased" if lowercase else "") + (f", tokenized by {tokenize}" if tokenize else "")
+    scores = {}
+    for metric in metrics:
+        if metric in _SENTENCE_MEANS:
+            function, variant = _SENTENCE_MEANS[metric]
+            each = [100 * function(output, texts) for output, texts in zip(outputs, truths, strict=True)]
+            value = statistics.fmean(each)
+        elif metric == "meteor":
+            corpus, sentences = meteor(outputs, truths)
+            value, each, variant = (
+                100 * corpus,
+                [100 * one for one in sentences],
+                "corpus METEOR 1.5, English, normalized",
+            )
+        else:
+            value, each, variant = _sacrebleu(metric, outputs, truths, "none" if tokenize else "13a")
+        scores[metric] = Score(min(value, 100.0), variant + options, each)
+    return scores
+
+
+def _prepare(lowercase: bool, tokenizer: Callable[[str], str], text: str) -> str:
+    return tokenizer(text.lower() if lowercase else text)
+
+
+def _tokenizer(name: str | None) -> Callable[[str], str]:
+    if name is not None and name not in TOKENIZERS:
+        raise InputError(f"unknown tokenizer {name!r}: choose one of {', '.join(TOKENIZERS)}")
+    if name == "words":
+        return lambda text: " ".join(re.findall(r"\w+|\S", text))
+    return BLEU(tokenize=name or "none").tokenizer
+
+
+def _sacrebleu(metric: str, outputs: Texts, truths: Sequence[Texts], tokenize: str) -> tuple[float, list[float], str]:
+    corpus: BLEU | CHRF
+    sentence: BLEU | CHRF
+    if metric == "bleu":
+        corpus, sentence = (
+            BLEU(tokenize=tokenize, force=True),
+            BLEU(tokenize=tokenize, force=True, effective_order=True),
+        )
+    else:
+        corpus, sentence = CHRF(word_order=2), CHRF(word_order=2)
+    # sacreBLEU takes one stream for each reference, with None where a line has fewer.
+    streams: list[Any] = list(itertools.zip_longest(*truths))
+    value = corpus.corpus_score(outputs, streams).score
+    each = [sentence.sentence_score(output, texts).score for output, texts in zip(outputs, truths, strict=True)]
+    name = "BLEU-4" if metric == "bleu" else "chrF++"
+    return value, each, f"corpus {name}, sacreBLEU {corpus.get_signature().format(short=True)}"

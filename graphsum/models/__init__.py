@@ -1,0 +1,6 @@
+"""Whole models: an embedding, an encoder and a decoder."""
+
+from graphsum.models.config import DecodingConfig, ModelConfig
+from graphsum.models.graph_to_sequence import GraphToSequence
+
+__all__ = ["DecodingConfig", "GraphToSequence", "ModelConfig"]

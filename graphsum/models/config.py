@@ -1,0 +1,41 @@
+"""The settings of a model and of its search. docs/configs.md explains each."""
+
+from typing import Any, Literal, Self
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from graphsum.models.encoders.ast_trans import ASTTransConfig
+from graphsum.models.settings import Probability, Settings
+
+
+class DecoderConfig(Settings):
+    name: Literal["transformer"] = "transformer"
+    layers: PositiveInt = 2
+    heads: PositiveInt = 8
+    feed_forward: PositiveInt = 768
+    copying: bool = True
+
+
+class ModelConfig(Settings):
+    width: PositiveInt = 256
+    dropout: Probability = 0.1
+    encoder: ASTTransConfig = ASTTransConfig()
+    decoder: DecoderConfig = DecoderConfig()
+
+    @model_validator(mode="after")
+    def _heads_divide_the_width(self) -> Self:
+        for part, heads in (("encoder", self.encoder.heads), ("decoder", self.decoder.heads)):
+            if not heads or self.width % heads:
+                raise ValueError(f"a width of {self.width} cannot be divided among the {part}'s {heads} heads")
+        return self
+
+
+class DecodingConfig(Settings):
+    beam: PositiveInt = 4
+    max_length: PositiveInt = 64
+    length_penalty: NonNegativeFloat = 1.0
+    no_repeat: NonNegativeInt = 0
+
+    def changed(self, **changes: Any) -> Self:
+        """These settings with some replaced. A value of None changes nothing."""
+        return self.checked(self.model_dump() | {key: value for key, value in changes.items() if value is not None})

@@ -1,0 +1,108 @@
+"""A pre-norm Transformer decoder, on packed targets in training and with a key-value cache in search."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from graphsum.models.config import DecoderConfig
+from graphsum.models.sequences import Memory, Packing
+from graphsum.nn.blocks import FeedForward, dropout
+
+
+@dataclass
+class Cache:
+    """The state of a search over B graphs with K hypotheses each."""
+
+    memory: Memory
+    graph: list[Tensor]  # a layer's keys and values of the memory, which hypotheses share: [2, B, heads, S, d]
+    text: Tensor  # those of the pieces so far, allocated once: [layers, 2, B · K, heads, max length, d]
+    length: int = 0
+
+    def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
+        """Go on with some graphs. Row n of the hypotheses continues the earlier row `hypotheses[n]`."""
+        if len(graphs) < len(self.memory.ids):
+            self.memory = Memory(*(tensor[graphs] for tensor in self.memory))
+            self.graph = [tensor[:, graphs] for tensor in self.graph]
+        moved = (hypotheses != torch.arange(len(hypotheses), device=hypotheses.device)).nonzero().squeeze(1)
+        written = self.text[..., : self.length, :]
+        written.index_copy_(2, moved, written.index_select(2, hypotheses[moved]))
+        self.text = self.text[:, :, : len(hypotheses)]
+
+
+class DecoderBlock(nn.Module):
+    def __init__(self, config: DecoderConfig, width: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.dropout = config.heads, dropout
+        self.text_norm, self.graph_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.text_qkv, self.text_output = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.graph_query, self.graph_output = nn.Linear(width, width), nn.Linear(width, width)
+        self.graph_kv = nn.Linear(width, 2 * width)
+        self.feed_forward = FeedForward(width, config.feed_forward, dropout)
+
+    def forward(self, x: Tensor, packing: Packing, memory: Memory) -> Tensor:
+        """x is packed, [T, width], and is padded only for attention."""
+        query, key, value = self._split(packing.pad(self.text_qkv(self.text_norm(x))), 3)
+        attended = packing.unpad(_merge(F.scaled_dot_product_attention(query, key, value, is_causal=True)))
+        x = dropout(self.text_output(attended), self.dropout, self.training, add_to=x)
+        query = packing.pad(self.graph_query(self.graph_norm(x)))
+        attended = packing.unpad(self._attend_to_graph(query, self.project(memory), memory))
+        return self.feed_forward(dropout(self.graph_output(attended), self.dropout, self.training, add_to=x))
+
+    def step(self, x: Tensor, cache: Cache, layer: int) -> Tensor:
+        """x is the newest piece of each hypothesis, [B, K, width]."""
+        qkv = self._split(self.text_qkv(self.text_norm(x)).flatten(0, 1).unsqueeze(1), 3)
+        past = cache.text[layer, ..., : cache.length + 1, :]
+        past[..., -1:, :] = qkv[1:]
+        x = x + self.text_output(F.scaled_dot_product_attention(qkv[0], past[0], past[1]).reshape(x.shape))
+        attended = self._attend_to_graph(self.graph_query(self.graph_norm(x)), cache.graph[layer], cache.memory)
+        return self.feed_forward(x + self.graph_output(attended))
+
+    def project(self, memory: Memory) -> Tensor:
+        return self._split(self.graph_kv(memory.states), 2)
+
+    def _attend_to_graph(self, query: Tensor, projected: Tensor, memory: Memory) -> Tensor:
+        key, value = projected
+        mask = memory.is_piece[:, None, None]
+        return _merge(F.scaled_dot_product_attention(self._split(query, 1).squeeze(0), key, value, attn_mask=mask))
+
+    def _split(self, x: Tensor, parts: int) -> Tensor:
+        return x.unflatten(-1, (parts, self.heads, -1)).permute(2, 0, 3, 1, 4)  # [parts, B, heads, L, d]
+
+
+def _merge(x: Tensor) -> Tensor:
+    return x.transpose(1, 2).flatten(2)  # [B, L, width]
+
+
+class TransformerDecoder(nn.Module):
+    """Maps the embeddings of the pieces so far to the states from which the next ones are predicted."""
+
+    def __init__(self, config: DecoderConfig, width: int, dropout: float) -> None:
+        super().__init__()
+        self.width, self.heads, self.dropout = width, config.heads, dropout
+        self.blocks = nn.ModuleList(DecoderBlock(config, width, dropout) for _ in range(config.layers))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, embedded: Tensor, packing: Packing, memory: Memory) -> Tensor:
+        x = dropout(self._with_positions(embedded, packing.position), self.dropout, self.training)
+        for block in self.blocks:
+            x = block(x, packing, memory)
+        return self.norm(x)
+
+    def start(self, memory: Memory, hypotheses: int, max_length: int) -> Cache:
+        graph = [block.project(memory).contiguous() for block in self.blocks]  # type: ignore[operator]
+        shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, max_length, self.width // self.heads
+        return Cache(memory, graph, graph[0].new_empty(shape))
+
+    def step(self, embedded: Tensor, cache: Cache) -> Tensor:
+        x = self._with_positions(embedded, torch.tensor(cache.length, device=embedded.device))
+        for layer, block in enumerate(self.blocks):
+            x = block.step(x, cache, layer)  # type: ignore[operator]
+        cache.length += 1
+        return self.norm(x)
+
+    def _with_positions(self, embedded: Tensor, position: Tensor) -> Tensor:
+        frequency = 10_000 ** -(torch.arange(0, self.width, 2, device=position.device) / self.width)
+        angle = position.unsqueeze(-1) * frequency
+        return embedded * self.width**0.5 + torch.cat([angle.sin(), angle.cos()], -1)[..., : self.width]

@@ -1,0 +1,89 @@
+"""Batched beam search. With a beam of 1 it is greedy search."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch_geometric.data import Data
+
+from graphsum.models.config import DecodingConfig
+from graphsum.models.graph_to_sequence import GraphToSequence
+from graphsum.models.sequences import END, START, UNKNOWN
+
+
+class Hypothesis(NamedTuple):
+    """A text, and its log-probability divided by its length in pieces to the power of the length penalty."""
+
+    text: str
+    score: float
+
+
+@torch.inference_mode()
+def beam_search(
+    model: GraphToSequence, batch: Data, config: DecodingConfig, to_text: Callable[[list[int]], str]
+) -> list[list[Hypothesis]]:
+    """For each graph, up to `config.beam` different finished texts, best first.
+
+    A graph leaves the batch when it has that many and no unfinished hypothesis scores better so far. Nothing
+    depends on the other graphs.
+    """
+    beam, device = config.beam, batch.batch.device
+    cache = model.start(batch, beam, config.max_length)
+    graphs = list(range(len(cache.memory.ids)))  # those still in the batch
+    finished: list[dict[str, float]] = [{} for _ in graphs]
+    pieces = torch.full((len(graphs), beam, 1), START, device=device)  # [B, K, length]
+    totals = torch.full((len(graphs), beam), -torch.inf, device=device)
+    totals[:, 0] = 0.0  # the hypotheses start alike, so only one counts
+
+    for length in range(1, config.max_length + 1):
+        scores = model.step(pieces[..., -1], cache)  # [B, K, V]
+        _forbid(scores, pieces, config.no_repeat)
+        size, divisor = scores.size(-1), length**config.length_penalty
+        # At most K candidates end, so 2K leave K that go on.
+        best, choice = (scores + totals.unsqueeze(-1)).flatten(1).topk(min(2 * beam, beam * size))
+        parent, piece = choice // size, choice % size
+        candidates = torch.cat([pieces.take_along_dim(parent.unsqueeze(-1), 1), piece.unsqueeze(-1)], -1)
+
+        ends = piece == END
+        counts = best.isfinite()
+        if length < config.max_length:
+            counts &= ends & (torch.arange(best.size(1), device=device) < beam)
+        rows = counts.nonzero()[:, 0].tolist()
+        for row, ids, total in zip(rows, candidates[counts].tolist(), best[counts].tolist(), strict=True):
+            texts, text = finished[graphs[row]], to_text([id_ for id_ in ids[1:] if id_ != END])
+            if text:  # different pieces can spell the same text
+                texts[text] = max(total / divisor, texts.get(text, -torch.inf))
+
+        totals, order = best.masked_fill(ends, -torch.inf).topk(beam)
+        leaders = (totals[:, 0] / divisor).tolist()
+        going = [row for row, graph in enumerate(graphs) if leaders[row] > _score_to_beat(finished[graph], beam)]
+        if not going:
+            break
+        kept = _fill_gaps(going, device)
+        graphs = [graphs[row] for row in kept.tolist()]
+        totals, pieces = totals[kept], candidates.take_along_dim(order.unsqueeze(-1), 1)[kept]
+        cache.keep(kept, (kept.unsqueeze(1) * beam + parent.gather(1, order)[kept]).flatten())
+
+    ranked = (sorted(texts.items(), key=lambda item: -item[1])[:beam] for texts in finished)
+    return [[Hypothesis(*item) for item in items] or [Hypothesis("", -torch.inf)] for items in ranked]
+
+
+def _score_to_beat(texts: dict[str, float], beam: int) -> float:
+    return sorted(texts.values())[-beam] if len(texts) >= beam else -torch.inf
+
+
+def _fill_gaps(rows: list[int], device: torch.device) -> Tensor:
+    """The rows, in the order that moves the fewest: the last ones take the places of those that left."""
+    present, last = set(rows), iter(reversed(rows))
+    return torch.tensor([row if row in present else next(last) for row in range(len(rows))], device=device)
+
+
+def _forbid(scores: Tensor, pieces: Tensor, no_repeat: int) -> None:
+    """Rule out reserved ids, an empty text, and any piece that would repeat a run of `no_repeat` pieces."""
+    length = pieces.size(-1)
+    if 0 < no_repeat <= length:
+        runs = pieces.unfold(-1, no_repeat, 1)  # [B, K, runs, no_repeat]
+        would_repeat = (runs[..., :-1] == pieces[..., None, length - no_repeat + 1 :]).all(-1)
+        scores.scatter_(-1, runs[..., -1].masked_fill(~would_repeat, UNKNOWN), -torch.inf)
+    scores[..., [UNKNOWN, START, END] if length == 1 else [UNKNOWN, START]] = -torch.inf

@@ -1,0 +1,52 @@
+"""The ids that every vocabulary reserves, and sequences of different lengths."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+UNKNOWN, START, END = 0, 1, 2
+STYLES = 6  # lower case, capitalized or upper case; after a space or not
+MAX_PIECES = 32  # of one node
+
+
+class VocabularySizes(NamedTuple):
+    """With `shared`, the target's ids are the first of the source's."""
+
+    source: int
+    target: int
+    shared: bool
+
+
+@dataclass
+class Packing:
+    """Where the items of B sequences, laid end to end, stand in a padded [B, L] grid."""
+
+    rows: int
+    length: int
+    position: Tensor  # each item's place in its sequence
+    slot: Tensor  # and in the flat grid
+
+    @classmethod
+    def of(cls, lengths: Tensor) -> "Packing":
+        row = torch.repeat_interleave(lengths)
+        position = torch.arange(len(row), device=row.device) - (lengths.cumsum(0) - lengths)[row]
+        length = int(lengths.max())
+        return cls(len(lengths), length, position, row * length + position)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """[items, ...] to [B, L, ...], with zeros."""
+        grid = packed.new_zeros(self.rows * self.length, *packed.shape[1:])
+        return grid.index_copy_(0, self.slot, packed).unflatten(0, (self.rows, self.length))
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1).index_select(0, self.slot)
+
+
+class Memory(NamedTuple):
+    """What the decoder sees of B graphs: their S pieces."""
+
+    states: Tensor  # [B, S, width]
+    ids: Tensor  # [B, S]; 0 for a piece that cannot be copied
+    is_piece: Tensor  # [B, S]; false for padding

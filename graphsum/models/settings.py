@@ -1,0 +1,39 @@
+"""The base of every section of a config."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from graphsum.errors import InputError
+
+Probability = Annotated[float, Field(ge=0.0, lt=1.0)]
+
+
+class Settings(BaseModel):
+    """Immutable values with checked types. An unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @classmethod
+    def checked(cls, values: Any, path: str | Path | None = None) -> Self:
+        """Like `model_validate`, with an error of one line that names each bad key."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            causes = [
+                (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
+                for problem in error.errors()
+            ]
+            raise InputError("; ".join(f"{key}: {cause}" if key else cause for key, cause in causes), path) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(str(key), cls.model_fields, n=1)
+                hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(cls.model_fields)}"
+                raise ValueError(f"unknown key {key!r}: {hint}")
+        return values

@@ -1,0 +1,67 @@
+from torch import Tensor, nn
+from torch_geometric.typing import Adj
+
+from graphsum.errors import InputError
+from graphsum.nn.ast_trans_conv import ASTTransConv
+from graphsum.nn.blocks import EncoderBlock
+from graphsum.ops import Backend
+
+
+class ASTTransEncoder(nn.Module):
+    """AST-Trans's encoder: pre-norm Transformer blocks around `ASTTransConv`, and a final norm.
+
+    The defaults are the paper's. A batch stays packed, so nothing is padded.
+
+    Args:
+        channels: The width of the input and of the output. The heads divide it among them.
+        feed_forward_channels: The width inside each feed-forward layer.
+        dropout: Applied to what each sublayer adds.
+        attention_dropout: Applied to attention weights.
+
+    The other arguments are `ASTTransConv`'s.
+
+    Shapes:
+        x [N, channels], edge_index [2, E], edge_type [E], edge_distance [E], to [N, channels].
+    """
+
+    def __init__(
+        self,
+        channels: int = 256,
+        num_layers: int = 4,
+        feed_forward_channels: int = 2048,
+        ancestor_heads: int = 1,
+        sibling_heads: int = 7,
+        max_ancestor_distance: int = 10,
+        max_sibling_distance: int = 5,
+        dropout: float = 0.2,
+        attention_dropout: float = 0.0,
+        backend: Backend = "auto",
+    ) -> None:
+        super().__init__()
+        heads = ancestor_heads + sibling_heads
+        if heads < 1 or channels % heads:
+            raise InputError(f"{channels} channels cannot be divided among {heads} heads")
+        self.blocks = nn.ModuleList()
+        for _ in range(num_layers):
+            conv = ASTTransConv(
+                channels,
+                channels // heads,
+                ancestor_heads,
+                sibling_heads,
+                max_ancestor_distance,
+                max_sibling_distance,
+                dropout=attention_dropout,
+                backend=backend,
+            )
+            self.blocks.append(EncoderBlock(conv, channels, feed_forward_channels, dropout))
+        self.norm = nn.LayerNorm(channels)
+
+    def reset_parameters(self) -> None:
+        for module in self.modules():
+            if isinstance(module, ASTTransConv | nn.Linear | nn.LayerNorm):
+                module.reset_parameters()
+
+    def forward(self, x: Tensor, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor) -> Tensor:
+        for block in self.blocks:
+            x = block(x, edge_index, edge_type, edge_distance)
+        return self.norm(x)

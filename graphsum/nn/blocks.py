@@ -1,0 +1,51 @@
+"""The parts of a pre-norm Transformer block."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
+    """`F.dropout(x) + add_to`. On the CPU the probability is rounded to a multiple of 1/256.
+
+    torch draws one random number for each element, serially. Here one number serves eight.
+    """
+    if not training or probability == 0.0 or x.device.type != "cpu" or torch.compiler.is_compiling():
+        x = F.dropout(x, probability, training)
+        return x if add_to is None else add_to + x
+    dropped = min(max(round(probability * 256), 1), 255)
+    words = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
+    # 1 where the byte is at least `dropped`. Arithmetic on bytes is vectorized, and a comparison is not.
+    keep = words.view(torch.uint8)[: x.numel()].view(x.shape).clamp_(dropped - 1, dropped).sub_(dropped - 1)
+    masked, scale = x * keep.to(x.dtype), 256 / (256 - dropped)
+    return masked * scale if add_to is None else torch.add(add_to, masked, alpha=scale)
+
+
+class FeedForward(nn.Module):
+    """x + dropout(linear(gelu(linear(norm(x)))))"""
+
+    def __init__(self, channels: int, hidden_channels: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.norm = nn.LayerNorm(channels)
+        self.expand = nn.Linear(channels, hidden_channels)
+        self.contract = nn.Linear(hidden_channels, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return dropout(self.contract(F.gelu(self.expand(self.norm(x)))), self.dropout, self.training, add_to=x)
+
+
+class EncoderBlock(nn.Module):
+    """A graph layer in the place of a Transformer block's attention."""
+
+    def __init__(self, conv: nn.Module, channels: int, feed_forward_channels: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.norm = nn.LayerNorm(channels)
+        self.conv = conv
+        self.output = nn.Linear(channels, channels)
+        self.feed_forward = FeedForward(channels, feed_forward_channels, dropout)
+
+    def forward(self, x: Tensor, *edges: Tensor) -> Tensor:
+        attended = self.output(self.conv(self.norm(x), *edges))
+        return self.feed_forward(dropout(attended, self.dropout, self.training, add_to=x))

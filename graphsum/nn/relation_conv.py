@@ -1,0 +1,81 @@
+"""Relation attention as a message-passing layer."""
+
+import torch
+from torch import Tensor
+from torch_geometric.nn import MessagePassing
+from torch_geometric.nn.dense.linear import Linear
+from torch_geometric.typing import Adj, OptTensor
+from torch_geometric.utils import is_sparse, to_edge_index
+
+from graphsum.errors import InputError
+from graphsum.ops import BACKENDS, Backend, Relations, relation_attention, runs_fused, scatter
+from graphsum.ops.relations import check_shapes
+
+Attention = tuple[Tensor, tuple[Tensor, Tensor]]  # the output, and the edges with their weights
+
+_HOOKS = tuple(
+    f"_{step}_forward{when}_hooks" for step in ("propagate", "message", "aggregate") for when in ("", "_pre")
+)
+
+
+class RelationConv(MessagePassing):
+    """What graphsum's layers share. Each supplies its edges, their relations and the tables."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        heads: int,
+        concat: bool,
+        dropout: float,
+        bias: bool,
+        backend: Backend,
+    ) -> None:
+        super().__init__(aggr="sum", node_dim=0)
+        if backend not in BACKENDS:
+            raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
+        if heads < 1 or out_channels < 1:
+            raise InputError("the layer needs at least one head and one output channel")
+        if not 0.0 <= dropout < 1.0:
+            raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
+        self.in_channels, self.out_channels, self.heads = in_channels, out_channels, heads
+        self.concat, self.dropout, self.backend = concat, dropout, backend
+        self.lin_qkv = Linear(
+            in_channels, 3 * heads * out_channels, bias=bias, weight_initializer="glorot", bias_initializer="zeros"
+        )
+
+    def reset_parameters(self) -> None:
+        super().reset_parameters()
+        self.lin_qkv.reset_parameters()
+
+    def attend(
+        self, x: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, return_weights: bool
+    ) -> Tensor | Attention:
+        qkv = self.lin_qkv(x).unflatten(-1, (3, self.heads, self.out_channels))
+        dropout = self.dropout if self.training else 0.0
+        is_watched = bool(return_weights or self.explain or any(getattr(self, hooks) for hooks in _HOOKS))
+        if is_watched and self.backend == "fused":
+            raise InputError('weights, explainers and hooks need backend="auto" or backend="scatter"')
+        if not is_watched and runs_fused(self.backend, qkv):
+            return self._merge_heads(relation_attention(qkv, edge_index, relation, tables, scale, dropout, "fused"))
+
+        check_shapes(qkv, edge_index, relation, tables)
+        weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
+        if self.explain and self._loop_mask is not None:
+            # PyG expects the caller's self-loops to have been removed. Here they stay, with no weight.
+            self._loop_mask: Tensor | None = torch.ones_like(self._loop_mask)
+        # propagate_type: (value: Tensor, weight: Tensor, relation: Tensor, value_table: OptTensor)
+        out = self.propagate(edge_index, value=qkv[:, 2], weight=weight, relation=relation, value_table=tables.value)
+        out = self._merge_heads(out).to(qkv.dtype)
+        return (out, (edge_index, weight.to(qkv.dtype))) if return_weights else out
+
+    def message(self, value_j: Tensor, weight: Tensor, relation: Tensor, value_table: OptTensor) -> Tensor:
+        return scatter.messages(value_j, weight, relation, value_table)
+
+    def _merge_heads(self, out: Tensor) -> Tensor:
+        return out.flatten(1) if self.concat else out.mean(dim=1)
+
+
+def edge_list(edges: Adj) -> Tensor:
+    """`edge_index` itself, or the edges of a sparse `adj_t` in their stored order."""
+    return to_edge_index(edges)[0].flip(0) if is_sparse(edges) else edges

@@ -1,0 +1,59 @@
+"""The operator, and the choice of its back end."""
+
+from typing import Literal, get_args
+
+import torch
+from torch import Tensor
+
+from graphsum.errors import InputError
+from graphsum.ops import cpu, scatter
+from graphsum.ops.relations import Relations, check_shapes
+
+Backend = Literal["auto", "fused", "scatter"]
+BACKENDS: tuple[str, ...] = get_args(Backend)
+
+
+def runs_fused(backend: Backend, qkv: Tensor) -> bool:
+    """Whether `backend` means the fused kernel for this input."""
+    if backend not in BACKENDS:
+        raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
+    applies = qkv.device.type == "cpu" and qkv.size(-1) <= cpu.MAX_WIDTH
+    if backend == "fused" and not applies:
+        raise InputError(f"the fused backend needs CPU tensors and heads no wider than {cpu.MAX_WIDTH}")
+    return applies and backend != "scatter"
+
+
+def relation_attention(
+    qkv: Tensor,
+    edge_index: Tensor,
+    relation: Tensor,
+    tables: Relations,
+    scale: float,
+    dropout: float = 0.0,
+    backend: Backend = "auto",
+) -> Tensor:
+    r"""Attention along edges j → i, each of which has a relation r.
+
+        score(i, j) = scale · ((q_i + query_r) · (k_j + key_r) + bias_r)
+        out_i       = Σ_j softmax_j(score(i, j)) · (v_j + value_r)
+
+    A head that no edge reaches gives zeros. Half precision is computed in float32.
+
+    Args:
+        qkv: Each node's query, key and value. [N, 3, heads, width]
+        edge_index: Sources and targets, in any order. [2, E]
+        relation: Each edge's row in the tables. [E]
+        dropout: The probability with which an attention weight is dropped.
+
+    Returns:
+        [N, heads, width], of `qkv`'s dtype.
+    """
+    if not 0.0 <= dropout < 1.0:
+        raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
+    check_shapes(qkv, edge_index, relation, tables)
+    if runs_fused(backend, qkv):
+        return cpu.attend(qkv, edge_index, relation, tables, scale, dropout)
+    weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
+    messages = scatter.messages(qkv[:, 2].index_select(0, edge_index[0]), weight, relation, tables.value)
+    out = torch.zeros_like(qkv[:, 2], dtype=messages.dtype).index_add(0, edge_index[1], messages)
+    return out.to(qkv.dtype)

@@ -1,0 +1,58 @@
+"""The operator's tables, and the checks on its arguments."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from graphsum.errors import InputError
+
+
+class Relations(NamedTuple):
+    """What each of R relations adds to attention.
+
+    Attributes:
+        query: Added to the target's query. [R, 1 or heads, width]
+        key: Added to the source's key. [R, 1 or heads, width]
+        value: Added to the source's value. [R, 1 or heads, width]
+        bias: Added to the score before it is scaled. [R, 1 or heads]
+        head_range: The first head that attends along the relation, and the one after the last. By default all
+            heads do. [R, 2]
+    """
+
+    query: Tensor
+    key: Tensor
+    value: Tensor | None = None
+    bias: Tensor | None = None
+    head_range: Tensor | None = None
+
+
+def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
+    if qkv.dim() != 4 or qkv.size(1) != 3:
+        raise InputError(f"qkv must have the shape [nodes, 3, heads, width], not {list(qkv.shape)}")
+    if edge_index.dim() != 2 or edge_index.size(0) != 2 or relation.shape != edge_index.shape[1:]:
+        shapes = f"{list(edge_index.shape)} and {list(relation.shape)}"
+        raise InputError(f"edge_index and the relation ids must have the shapes [2, E] and [E], not {shapes}")
+    if edge_index.is_floating_point() or relation.is_floating_point():
+        raise InputError("edge_index and the relation ids must be integers")
+    rows, heads, width = tables.query.size(0), qkv.size(2), qkv.size(3)
+    for name, table in zip(Relations._fields, tables, strict=True):
+        row = () if name == "bias" else (width,)
+        allowed = [(rows, 2)] if name == "head_range" else [(rows, 1, *row), (rows, heads, *row)]
+        if table is not None and not any(table.shape == shape for shape in allowed):
+            expected = " or ".join(str(list(shape)) for shape in allowed)
+            raise InputError(f"the {name} table must have the shape {expected}, not {list(table.shape)}")
+
+
+def check_ranges(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
+    """This reads values, so compiled code can run it only inside a custom operator."""
+    for name, ids, limit in (
+        ("node number", edge_index, qkv.size(0)),
+        ("relation id", relation, tables.query.size(0)),
+        ("head", tables.head_range, qkv.size(2) + 1),
+    ):
+        if ids is not None and ids.numel():
+            lowest, highest = map(int, torch.aminmax(ids))
+            if lowest < 0 or highest >= limit:
+                found = lowest if lowest < 0 else highest
+                raise InputError(f"{name} {found} is out of range: it must be from 0 to {limit - 1}")

@@ -1,0 +1,198 @@
+"""A trained model: raw input in, text out."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor
+from torch_geometric.data import Batch, Data
+
+from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.errors import InputError
+from graphsum.io import from_code, read_functions
+from graphsum.io.text import read_text, replacing, write_text
+from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
+from graphsum.models.search import Hypothesis, beam_search
+from graphsum.models.settings import Settings
+
+FORMAT_VERSION = 1
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
+BEST = "best"  # the model folder inside a run folder
+
+_BATCH_SIZE = 64
+_WINDOW = 512  # functions that are sorted by size together, before their results come in order
+
+Graphs = Data | Iterable[Data]
+
+
+class SavedConfig(Settings):
+    format_version: int = FORMAT_VERSION
+    preprocessing: Preprocessing
+    model: ModelConfig
+    decoding: DecodingConfig
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"the device {name!r} is not available") from error
+
+
+class Model:
+    """A network with its vocabulary and preprocessing. `graphsum.load` gives one."""
+
+    def __init__(
+        self, network: GraphToSequence, vocabulary: Vocabulary, preprocessing: Preprocessing, decoding: DecodingConfig
+    ) -> None:
+        self.network, self.vocabulary = network.eval(), vocabulary
+        self.preprocessing, self.decoding = preprocessing, decoding
+
+    @classmethod
+    def load(cls, folder: str | Path, device: str = "auto") -> "Model":
+        folder = Path(folder).expanduser()
+        folder = folder / BEST if (folder / BEST / CONFIG).exists() else folder
+        if not (folder / WEIGHTS).exists():
+            raise InputError("not a model folder, nor a run folder that has saved a model", folder)
+        config_text, tokenizer_text = read_text(folder / CONFIG), read_text(folder / TOKENIZER)
+        try:
+            fields = json.loads(config_text)
+            if fields["format_version"] > FORMAT_VERSION:
+                raise InputError(f"has format {fields['format_version']}, which needs a newer graphsum", folder)
+            config = SavedConfig.checked(fields, folder / CONFIG)
+            vocabulary = Vocabulary.from_json(tokenizer_text)
+            with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
+                network = GraphToSequence(config.model, vocabulary.sizes)
+            network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
+        except InputError:
+            raise
+        except Exception as error:  # tokenizers raises the base class
+            raise InputError(f"the model folder is damaged: {' '.join(repr(error).split())[:200]}", folder) from error
+        return cls(network.to(resolve_device(device)), vocabulary, config.preprocessing, config.decoding)
+
+    def save(self, folder: str | Path) -> None:
+        folder = Path(folder).expanduser()
+        config = SavedConfig(preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding)
+        write_text(folder / CONFIG, config.model_dump_json(indent=2) + "\n")
+        write_text(folder / TOKENIZER, self.vocabulary.to_json())
+        with replacing(folder / WEIGHTS) as partial:
+            partial.write_bytes(safetensors.torch.save(self.network.state_dict()))
+
+    @overload
+    def summarize(
+        self, source: str, language: str, on_error: Literal["raise", "keep"] = ..., **decoding: Any
+    ) -> str: ...
+    @overload
+    def summarize(
+        self, source: list[str], language: str, on_error: Literal["raise", "keep"] = ..., **decoding: Any
+    ) -> list[str]: ...
+    def summarize(
+        self, source: str | list[str], language: str, on_error: Literal["raise", "keep"] = "raise", **decoding: Any
+    ) -> str | list[str]:
+        """The summary of a function, or a list of them for a list. Keywords override the decoding settings."""
+        graphs = []
+        for number, text in enumerate([source] if isinstance(source, str) else source):
+            try:
+                graphs.append(from_code(text, language, on_error))
+                if not text.strip():
+                    raise InputError("there is no code to summarize")
+            except InputError as error:
+                raise InputError(
+                    error.cause, None if isinstance(source, str) else f"source[{number}]", error.line
+                ) from None
+        texts = self.generate(graphs, **decoding)
+        return texts[0] if isinstance(source, str) else texts
+
+    def summarize_files(
+        self,
+        paths: Iterable[str | Path],
+        language: str | None = None,
+        undocumented: bool = False,
+        on_unreadable: Callable[[InputError], object] | None = None,
+        **decoding: Any,
+    ) -> Iterator[dict[str, Any]]:
+        """A result for each function in some files, in order, with the fields of `graphsum summarize --json`.
+
+        Args:
+            undocumented: Leave out functions that have a doc comment.
+            on_unreadable: Gets the error of a file that cannot be read, which is otherwise raised.
+        """
+
+        def graphs() -> Iterator[tuple[str, Data]]:
+            for path in paths:
+                try:
+                    functions = read_functions(path, language)
+                    yield from ((str(path), graph) for graph in functions if not (undocumented and graph.documented))
+                except InputError as error:
+                    if on_unreadable is None:
+                        raise
+                    on_unreadable(error)
+
+        remaining = ((path, self.preprocessing.graph(graph)) for path, graph in graphs())
+        while window := list(itertools.islice(remaining, _WINDOW)):
+            beams = self.search([graph for _, graph in window], **decoding)
+            for (path, graph), beam in zip(window, beams, strict=True):
+                yield {
+                    "path": path,
+                    **{key: graph[key] for key in ("line", "end_line", "name", "qualified_name", "language")},
+                    "summary": beam[0].text,
+                    "score": beam[0].score,
+                    **{key: graph[key] for key in ("documented", "truncated", "syntax_error")},
+                }
+
+    def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
+        """A text for each graph, in order. With `n_best`, a list of that many `Hypothesis` for each, best first."""
+        if n_best is not None and n_best < 1:
+            raise InputError(f"n_best must be at least 1, not {n_best}")
+        decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best or 1)
+        results = self.search([self.preprocessing.graph(graph) for graph in _as_list(graphs)], **decoding)
+        return [hypotheses[:n_best] if n_best else hypotheses[0].text for hypotheses in results]
+
+    def search(self, graphs: Sequence[Data], **decoding: Any) -> list[list[Hypothesis]]:
+        """The beam of each graph, for graphs that are already preprocessed."""
+        config = self.decoding.changed(**decoding)
+        results: list[list[Hypothesis]] = [[] for _ in graphs]
+        for rows, batch in self._batches(graphs):
+            for row, beam in zip(rows, beam_search(self.network, batch, config, self.vocabulary.decode), strict=True):
+                results[row] = beam
+        return results
+
+    @torch.no_grad()
+    def embed(self, graphs: Graphs, pool: Literal["mean"] | None = None) -> Tensor | list[Tensor]:
+        """For each graph, the states of the nodes of `preprocessing.graph(graph)`. With `pool="mean"`, one
+        tensor of their means, [graphs, width]."""
+        if pool not in (None, "mean"):
+            raise InputError(f"pool must be None or 'mean', not {pool!r}")
+        prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
+        states: dict[int, Tensor] = {}
+        for rows, batch in self._batches(prepared):
+            parts = self.network.encode(batch)[0].cpu().split([prepared[row].num_nodes for row in rows])
+            states.update(zip(rows, (part.mean(0) if pool else part for part in parts), strict=True))
+        ordered = [states[row] for row in range(len(prepared))]
+        if pool is None:
+            return ordered
+        return torch.stack(ordered) if ordered else torch.zeros(0, self.network.config.width)
+
+    def _batches(self, graphs: Sequence[Data]) -> Iterator[tuple[list[int], Data]]:
+        device = self.network.embedding.table.device
+        for rows in batches_by_size(np.array([graph.num_nodes for graph in graphs]), _BATCH_SIZE):
+            batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
+            yield rows.tolist(), self.network.encoder.transform(batch).to(device)
+
+
+def _as_list(graphs: Graphs) -> list[Data]:
+    listed = (
+        graphs.to_data_list() if isinstance(graphs, Batch) else [graphs] if isinstance(graphs, Data) else list(graphs)
+    )
+    for number, graph in enumerate(listed):
+        if not isinstance(graph, Data) or not 0 < len(getattr(graph, "node_token", ())) == graph.num_nodes:
+            raise InputError(f"graph {number} is not a Data with one node_token for each node, as graphsum.io makes")
+    return listed

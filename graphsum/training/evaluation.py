@@ -1,0 +1,124 @@
+"""Generating for a test set, and scoring the result."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphsum.datasets import CodeDataset
+from graphsum.datasets.config import Split
+from graphsum.datasets.splits import load_split
+from graphsum.errors import InputError
+from graphsum.io.text import write_json_lines, write_text
+from graphsum.metrics import DEFAULT_METRICS, Score, score
+from graphsum.metrics.scoring import check_metrics
+from graphsum.pipeline import Model
+from graphsum.training.config import load_config
+from graphsum.training.examples import problems, require_references
+from graphsum.training.run_folder import RunFolder
+
+_WINDOW = 512  # graphs in memory at a time
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores on all examples that have a reference, and on those whose code is not in the training set.
+
+    `repeats` is None for a bare model folder, which does not know its training set.
+    """
+
+    examples: int
+    repeats: int | None
+    problems: Counter[str]
+    scores: dict[str, Score]
+    scores_without_repeats: dict[str, Score]
+    decoding: dict[str, Any]
+    folder: Path
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "examples": self.examples,
+            "repeats": self.repeats,
+            "scores": {name: result.value for name, result in self.scores.items()},
+            "scores_without_repeats": {name: result.value for name, result in self.scores_without_repeats.items()},
+            "variants": {name: result.variant for name, result in self.scores.items()},
+            "problems": dict(self.problems),
+            "decoding": self.decoding,
+        }
+
+
+def evaluate(
+    run: str | Path,
+    file: str | Path | None = None,
+    split: Split = "test",
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    language: str | None = None,
+    on_progress: Callable[[int, int], object] | None = None,
+    **decoding: Any,
+) -> Evaluation:
+    """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
+
+    Keywords override the decoding settings. `on_progress` gets the number of examples done and of all.
+    """
+    check_metrics(metrics)
+    folder, model = RunFolder(run), Model.load(run)
+    if folder.path.name == folder.best.name and RunFolder(folder.path.parent).config.exists():
+        folder = RunFolder(folder.path.parent)
+    settings = model.decoding.changed(**decoding)
+    dataset = _dataset(folder, model, file, split, language)
+    require_references(dataset)
+
+    is_known = folder.fingerprints.exists()
+    is_repeat = np.isin(dataset.facts("fingerprint"), np.load(folder.fingerprints) if is_known else [])
+    rows: list[dict[str, Any]] = []
+    for start in range(0, len(dataset), _WINDOW):
+        graphs = list(dataset[start : start + _WINDOW])
+        for graph, beam in zip(graphs, model.search(graphs, **decoding), strict=True):
+            repeat = bool(is_repeat[len(rows)]) if is_known else None
+            rows.append(
+                {"origin": graph.origin, "text": beam[0].text, "references": graph.references, "repeat": repeat}
+            )
+        if on_progress:
+            on_progress(len(rows), len(dataset))
+
+    scored = [row for row in rows if row["references"]]
+    fresh = [row for row in scored if row["repeat"] is False]
+    scores = _score(scored, metrics)
+    for number, row in enumerate(scored):
+        row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
+    # Other data or other settings get another folder, so that no result replaces a different one.
+    name = f"{Path(file).name}-{dataset.content_key[:8]}" if file else split
+    name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
+    result = Evaluation(
+        examples=len(scored),
+        repeats=len(scored) - len(fresh) if is_known else None,
+        problems=Counter(problem for problem, _ in problems(dataset)),
+        scores=scores,
+        scores_without_repeats=scores if len(fresh) == len(scored) else _score(fresh, metrics),
+        decoding=settings.model_dump(),
+        folder=folder.evaluations / name,
+    )
+    write_json_lines(result.folder / "outputs.jsonl", rows)
+    write_text(result.folder / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
+    write_text(result.folder / "scores.json", json.dumps(result.summary(), indent=2) + "\n")
+    return result
+
+
+def _dataset(
+    folder: RunFolder, model: Model, file: str | Path | None, split: Split, language: str | None
+) -> CodeDataset:
+    data = load_config(folder.config).data if folder.config.exists() else None
+    if file is not None:
+        language = language or (data.language if data else None)
+        return CodeDataset(file, language, model.preprocessing, data.cache if data else None)
+    if data is None:
+        raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
+    return load_split(data, model.preprocessing, split)
+
+
+def _score(rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
+    return score([row["text"] for row in rows], [row["references"] for row in rows], metrics) if rows else {}

@@ -1,0 +1,49 @@
+"""A dataset as examples to learn from: one for each reference of each graph."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from torch_geometric.data import Data
+
+from graphsum.datasets import CodeDataset, Preprocessing, batches_by_size, collate
+from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.errors import InputError
+from graphsum.models.sequences import END
+
+
+class Examples:
+    def __init__(self, dataset: CodeDataset, vocabulary: Vocabulary, preprocessing: Preprocessing) -> None:
+        self.dataset, self.vocabulary, self.preprocessing = dataset, vocabulary, preprocessing
+        counts = dataset.facts("num_references").astype(np.int64)
+        self._graph = np.repeat(np.arange(len(counts)), counts)
+        self._reference = np.arange(len(self._graph)) - (counts.cumsum() - counts)[self._graph]
+        self._size = dataset.facts("num_nodes")[self._graph]
+
+    def __len__(self) -> int:
+        return len(self._graph)
+
+    def batches(self, batch_size: int, random: np.random.Generator | None = None) -> list[np.ndarray]:
+        return batches_by_size(self._size, batch_size, random)
+
+    def collate(self, rows: np.ndarray) -> Data:
+        graphs = [self.dataset[graph] for graph in self._graph[rows].tolist()]
+        texts = (graph.references[number] for graph, number in zip(graphs, self._reference[rows], strict=True))
+        # A target that is cut gets no end mark, so the model does not learn to stop in mid-sentence.
+        limit = self.preprocessing.max_target_length
+        targets = [[*self.vocabulary.encode(self.preprocessing.target(text)), END][:limit] for text in texts]
+        return collate(graphs, self.vocabulary, targets)
+
+
+def require_references(dataset: CodeDataset) -> None:
+    if not dataset.facts("num_references").any():
+        raise InputError("no record has a summary", dataset.files[0].path)
+
+
+def problems(dataset: CodeDataset) -> Iterator[tuple[str, int]]:
+    """Each example that is not used as it stands, with what happens to it."""
+    for problem, is_affected in (
+        ("without a summary (skipped)", dataset.facts("num_references") == 0),
+        ("with a syntax error (read as far as it parses)", dataset.facts("syntax_error")),
+        ("too large (cut)", dataset.facts("truncated")),
+    ):
+        yield from ((problem, row) for row in np.flatnonzero(is_affected).tolist())

@@ -1,0 +1,27 @@
+"""Settings that follow the machine."""
+
+import ctypes
+import platform
+
+import torch
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def training_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """`auto` is bfloat16 only where the hardware multiplies it. Emulated, it is many times slower than float32."""
+    if precision == "auto":
+        if device.type == "cuda":
+            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        precision = "bf16" if is_native else "fp32"
+    return torch.bfloat16 if precision == "bf16" else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning large blocks to the system, only to fault them in again in the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

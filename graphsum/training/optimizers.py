@@ -1,0 +1,77 @@
+"""The optimizers and their schedule."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import Linear
+
+from graphsum.training.config import OptimizerConfig
+
+
+def build_optimizers(network: nn.Module, config: OptimizerConfig, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
+    """AdamW, and with `muon` that for the linear layers' matrices. Vectors and tables of gains never decay."""
+    matrices = [module.weight for module in network.modules() if isinstance(module, nn.Linear | Linear)]
+    is_matrix = set(map(id, matrices))
+    others = [(name, weight) for name, weight in network.named_parameters() if id(weight) not in is_matrix]
+    decaying: list[Tensor] = [weight for name, weight in others if name.endswith("table")]
+    steady = [weight for name, weight in others if not name.endswith("table")]
+    uses_muon = config.name == "muon"
+    groups = [{"params": decaying if uses_muon else decaying + matrices}, {"params": steady, "weight_decay": 0.0}]
+    adamw = torch.optim.AdamW(
+        groups, config.learning_rate, config.betas, config.epsilon, config.weight_decay, fused=True
+    )
+    return [adamw, Muon(matrices, config.learning_rate, config.weight_decay, dtype)] if uses_muon else [adamw]
+
+
+def learning_rate(config: OptimizerConfig, step: int) -> float:
+    """The rate of step 1, 2, …. It does not depend on the budget, so a run can be extended."""
+    progress = step / max(1, config.warmup_steps)
+    return config.learning_rate * min(progress, progress**-0.5 if config.schedule == "inverse-sqrt" else 1.0)
+
+
+class Muon(torch.optim.Optimizer):
+    """Nesterov momentum whose update is made nearly orthogonal (Jordan et al., 2024), and scaled to the size of
+    AdamW's so that one learning rate serves both (Liu et al., 2025).
+
+    `torch.optim.Muon` always multiplies in bfloat16, which many CPUs only emulate.
+    """
+
+    MOMENTUM = 0.95
+
+    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype) -> None:
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+        self.dtype = dtype
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            alike: dict[torch.Size, list[Tensor]] = {}
+            for weight in group["params"]:
+                if weight.grad is not None:
+                    alike.setdefault(weight.shape, []).append(weight)
+            for shape, weights in alike.items():
+                updates = _orthogonalize(torch.stack([self._direction(weight) for weight in weights]))
+                for weight, update in zip(weights, updates, strict=True):
+                    weight.mul_(1 - group["lr"] * group["weight_decay"])
+                    weight.add_(update, alpha=-group["lr"] * 0.2 * max(shape) ** 0.5)
+
+    def _direction(self, weight: Tensor) -> Tensor:
+        assert weight.grad is not None
+        if "momentum" not in self.state[weight]:
+            self.state[weight]["momentum"] = torch.zeros_like(weight)
+        direction = weight.grad.lerp(
+            self.state[weight]["momentum"].lerp_(weight.grad, 1 - self.MOMENTUM), self.MOMENTUM
+        )
+        return direction.div_(direction.norm() + 1e-12).to(self.dtype)
+
+
+def _orthogonalize(x: Tensor) -> Tensor:
+    """Newton–Schulz steps that bring the singular values of matrices [B, m, n] of norm 1 near to 1."""
+    is_tall = x.size(1) > x.size(2)
+    for _ in range(5):
+        gram = x.mT @ x if is_tall else x @ x.mT
+        factor = torch.baddbmm(gram, gram, gram, beta=-4.7750, alpha=2.0315)
+        factor.diagonal(dim1=1, dim2=2).add_(3.4445)
+        x = x @ factor if is_tall else factor @ x
+    return x

@@ -1,0 +1,57 @@
+"""Where a run keeps its files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from graphsum.errors import InputError
+from graphsum.io.text import replacing
+from graphsum.pipeline import BEST, TOKENIZER
+from graphsum.training.config import Config, load_config
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.yaml"
+        self.best = self.path / BEST
+        self.tokenizer = self.best / TOKENIZER
+        self.last = self.path / "last.safetensors"
+        self.metrics = self.path / "metrics.jsonl"
+        self.curves = self.path / "curves.png"
+        self.problems = self.path / "data-problems.jsonl"
+        self.fingerprints = self.path / "training-fingerprints.npy"
+        self.evaluations = self.path / "evaluation"
+
+    def check(self, config: Config) -> None:
+        """Refuse a folder that holds anything but a run of this experiment."""
+        if self.last.exists():
+            if differences := config.differences(load_config(self.config)):
+                cause = f"holds another experiment ({'; '.join(differences)}): choose another output folder"
+                raise InputError(cause, self.path)
+        elif self.path.exists():
+            # A run that was killed before its first checkpoint has saved no model, and starts again.
+            files = [path for path in self.path.rglob("*") if path.is_file()]
+            early = {self.config, self.tokenizer, self.problems, self.fingerprints}
+            is_ours = self.fingerprints in files and early.issuperset(p for p in files if not p.name.startswith("."))
+            if self.path.is_file() or (any(not path.name.startswith(".") for path in files) and not is_ours):
+                raise InputError(
+                    "is not empty and has no checkpoint to resume: choose another output folder", self.path
+                )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError("another process is training in this folder", self.path) from None
+        with lock:
+            yield
+
+    def save_fingerprints(self, fingerprints: np.ndarray) -> None:
+        with replacing(self.fingerprints) as partial, partial.open("wb") as file:
+            np.save(file, np.unique(fingerprints))

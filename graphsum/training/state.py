@@ -1,0 +1,83 @@
+"""All that a run needs to go on exactly where it stopped, in one safetensors file."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+
+from graphsum.errors import InputError
+from graphsum.io.text import replacing
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    """How far a run is. `history` has one entry for each validation, and the sums count from the last of them."""
+
+    data_key: str
+    step: int = 0
+    seconds: float = 0.0
+    history: list[dict[str, Any]] = field(default_factory=list)
+    surprise_sum: float = 0.0
+    pieces_sum: int = 0
+    examples_sum: int = 0
+    step_seconds_sum: float = 0.0
+
+
+@dataclass
+class State:
+    network: nn.Module
+    average: nn.Module  # a moving average of the network's weights, which is what is validated and kept
+    optimizers: list[torch.optim.Optimizer]
+    progress: Progress
+
+    def save(self, path: Path) -> None:
+        tensors = self._weights().state_dict() | {"random.cpu": torch.get_rng_state()}
+        if self._device().type == "cuda":
+            tensors["random.cuda"] = torch.cuda.get_rng_state(self._device())
+        for number, optimizer in enumerate(self.optimizers):
+            for index, slots in optimizer.state_dict()["state"].items():
+                tensors |= {f"optimizer.{number}.{index}.{slot}": value for slot, value in slots.items()}
+        metadata = {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(self.progress))}
+        with replacing(path) as partial:
+            partial.write_bytes(safetensors.torch.save(tensors, metadata))
+
+    def restore(self, path: Path) -> None:
+        try:
+            with safe_open(path, "pt") as file:
+                metadata = file.metadata()
+            if int(metadata["format_version"]) > FORMAT_VERSION:
+                raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
+            progress = Progress(**json.loads(metadata["progress"]))
+            if progress.data_key != self.progress.data_key:
+                raise InputError("this run was started on other data: choose another output folder", path.parent)
+            self._load(safetensors.torch.load(path.read_bytes()))
+        except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
+            raise InputError(f"the checkpoint is damaged: {' '.join(repr(error).split())[:200]}", path) from error
+        self.progress = progress
+
+    def _load(self, tensors: dict[str, Tensor]) -> None:
+        weights = self._weights()
+        weights.load_state_dict({name: tensors[name] for name in weights.state_dict()})
+        for number, optimizer in enumerate(self.optimizers):
+            slots: dict[int, dict[str, Tensor]] = {}
+            for name, value in tensors.items():
+                if name.startswith(f"optimizer.{number}."):
+                    _, _, index, slot = name.split(".")
+                    slots.setdefault(int(index), {})[slot] = value.clone()
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": slots})
+        torch.set_rng_state(tensors["random.cpu"])
+        if self._device().type == "cuda" and "random.cuda" in tensors:
+            torch.cuda.set_rng_state(tensors["random.cuda"], self._device())
+
+    def _weights(self) -> nn.Module:
+        return nn.ModuleDict({"network": self.network, "average": self.average})
+
+    def _device(self) -> torch.device:
+        return next(self.network.parameters()).device

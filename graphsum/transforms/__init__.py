@@ -1,0 +1,8 @@
+"""Transforms of graphs. None edits its input."""
+
+from graphsum.transforms.split_subtokens import SplitSubtokens, split_subtokens
+from graphsum.transforms.token_ids import TokenIds
+from graphsum.transforms.tree_relations import TreeRelations
+from graphsum.transforms.truncate import Truncate
+
+__all__ = ["SplitSubtokens", "TokenIds", "TreeRelations", "Truncate", "split_subtokens"]

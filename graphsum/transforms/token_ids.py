@@ -1,0 +1,82 @@
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import torch
+from torch_geometric.data import Batch, Data
+from torch_geometric.transforms import BaseTransform
+
+from graphsum.errors import InputError
+from graphsum.io.text import read_text, write_text
+from graphsum.transforms.forest import each_graph
+
+PADDING, UNKNOWN = 0, 1
+_RESERVED = 2
+
+
+class TokenIds(BaseTransform):
+    """Set one id for each node in `x`, and one for each labelled edge in `edge_role`.
+
+    Id 0 is left free for padding, and 1 stands for what `fit` did not keep.
+
+    Args:
+        tokens: The node tokens, which get the ids from 2 on.
+        roles: The edge labels, likewise.
+    """
+
+    def __init__(self, tokens: Sequence[str], roles: Sequence[str] = ()) -> None:
+        self.tokens, self.roles = list(tokens), list(roles)
+        self._token_id = {token: id_ for id_, token in enumerate(tokens, _RESERVED)}
+        self._role_id = {role: id_ for id_, role in enumerate(roles, _RESERVED)}
+
+    @property
+    def num_tokens(self) -> int:
+        """The size of an embedding for `x`."""
+        return len(self.tokens) + _RESERVED
+
+    @property
+    def num_roles(self) -> int:
+        """The size of an embedding for `edge_role`."""
+        return len(self.roles) + _RESERVED
+
+    @classmethod
+    def fit(cls, graphs: Iterable[Data], max_tokens: int | None = None, min_count: int = 1) -> "TokenIds":
+        """Keep the `max_tokens` most frequent tokens that occur at least `min_count` times, and all roles."""
+        tokens: Counter[str] = Counter()
+        roles: Counter[str] = Counter()
+        for graph in graphs:
+            tokens.update(graph.node_token)
+            roles.update(getattr(graph, "edge_token", ()))
+        return cls(
+            [token for token in by_frequency(tokens)[:max_tokens] if tokens[token] >= min_count], by_frequency(roles)
+        )
+
+    def save(self, path: str | Path) -> None:
+        write_text(Path(path), json.dumps({"tokens": self.tokens, "roles": self.roles}))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "TokenIds":
+        text = read_text(Path(path))
+        try:
+            return cls(**json.loads(text))
+        except (ValueError, TypeError) as error:
+            raise InputError("not a file that TokenIds.save wrote", path) from error
+
+    def forward(self, data: Data) -> Data:
+        if isinstance(data, Batch):
+            return each_graph(self, data)
+        device = None if data.edge_index is None else data.edge_index.device
+        for name, attribute, known in (("x", "node_token", self._token_id), ("edge_role", "edge_token", self._role_id)):
+            if attribute == "node_token" or attribute in data:
+                ids = [known.get(token, UNKNOWN) for token in getattr(data, attribute)]
+                data[name] = torch.tensor(ids, dtype=torch.long, device=device)
+        return data
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(num_tokens={self.num_tokens}, num_roles={self.num_roles})"
+
+
+def by_frequency(counts: Counter[str]) -> list[str]:
+    """Ties are in alphabetical order, so that the order of the data does not matter."""
+    return sorted(counts, key=lambda token: (-counts[token], token))

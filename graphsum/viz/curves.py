@@ -1,0 +1,25 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from graphsum.io.text import replacing
+
+
+def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
+    """Draw the entries of a run's metrics.jsonl: the losses, and each validation metric beside them."""
+    names = list(history[0]["valid"])
+    figure = Figure(figsize=(5 * len(names), 3.6), layout="constrained")
+    epochs = [entry["epoch"] for entry in history]
+    best = [entry for entry in history if entry["best"]][-1]
+    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
+        for split, label, color in (("train", "training", "C0"), ("valid", "validation", "C1")):
+            if name in history[0][split]:
+                axes.plot(epochs, [entry[split][name] for entry in history], ".-", label=label, color=color)
+        axes.plot(best["epoch"], best["valid"][name], "k*", markersize=10, label="best model")
+        axes.set(xlabel="epoch", ylabel="loss (nats per piece)" if name == "loss" else f"{name} (greedy)")
+        axes.grid(alpha=0.3)
+        axes.legend()
+    with replacing(path) as partial:
+        figure.savefig(partial, format=path.suffix.removeprefix("."), dpi=120)
