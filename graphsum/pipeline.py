@@ -4,7 +4,7 @@ import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 import safetensors.torch
@@ -28,7 +28,7 @@ BEST = "best"  # the model folder inside a run folder
 _BATCH_SIZE = 64
 _WINDOW = 512  # functions that are sorted by size together, before their results come in order
 
-Graphs = Data | Iterable[Data]
+Graphs: TypeAlias = Data | Iterable[Data]
 
 
 class SavedConfig(Settings):

@@ -34,9 +34,8 @@ def mine(
 
     for error in unreadable:
         say(f"skipped {error}")
-    say(
-        f"Kept {len(records):,} of {len(records) + dropped.total():,} functions from {len(walk.files):,} files in {output}."
-    )
+    found = len(records) + dropped.total()
+    say(f"Kept {len(records):,} of {found:,} functions from {len(walk.files):,} files in {output}.")
     if dropped:
         say(f"Dropped: {listing(dropped)}.")
     if skipped := walk.skipped + Counter({"unreadable": len(unreadable)}):

@@ -4,7 +4,7 @@ import itertools
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -20,7 +20,8 @@ from graphsum.transforms.token_ids import by_frequency
 Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
 
 _RESERVED = ("<unk>", "<s>", "</s>")
-_CASES = (str, str.capitalize, str.upper)  # a style is one of these, plus 3 if no space comes before the word
+# A style is one of these, plus 3 if no space comes before the word.
+_CASES: tuple[Callable[[str], str], ...] = (str, str.capitalize, str.upper)
 _UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
 _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 

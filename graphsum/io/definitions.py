@@ -30,6 +30,12 @@ def is_string_statement(node: Node) -> bool:
     return inner.type == "string" and inner.children[0].type == "string_start"
 
 
+def is_callable(definition: Node) -> bool:
+    """C's grammars also take `MACRO name { … }` for a function's definition, though it has no parameter list."""
+    declarator = definition.child_by_field_name("declarator")
+    return declarator is None or declarator.type != "identifier"
+
+
 def whole_definition(function: Node) -> Node:
     """The function with its decorators, its template head or the declaration that names it."""
     node = function

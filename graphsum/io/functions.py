@@ -171,15 +171,15 @@ class Source:
         header = regex.compile(self.language.header.encode())
         sound = {row for f in found if not f.syntax_error for row in range(f.line - 1, f.end_line)}
         broken = [function for function in found if function.syntax_error]
-        row = 0
+        row = end_row = 0
         while row < len(self._lines):
             start = self._line_starts[row] + self._indentation(row)
             match = None if row in sound else header.match(self.content, start)
             if match is None or b"\n" in match[0] or self._is_quoted(start):
                 row += 1
                 continue
-            name, end_row = match["name"].decode(), self._block_end(row)
-            known = next((f for f in broken if f.name == name and f.line <= row + 1 <= f.end_line), None)
+            name, previous_end, end_row = match["name"].decode(), end_row, self._block_end(row)
+            known = next((f for f in broken if f.name == name and previous_end < f.line <= row + 1 <= f.end_line), None)
             if known is None or known.end_line > end_row:
                 first = self._line_starts[known.line - 1 if known else row]
                 block = self.content[first : self._line_starts[end_row]]

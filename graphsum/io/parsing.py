@@ -9,7 +9,7 @@ from importlib import import_module
 import tree_sitter
 from tree_sitter import Node
 
-from graphsum.io.definitions import ANNOTATIONS, is_comment, whole_definition
+from graphsum.io.definitions import ANNOTATIONS, is_callable, is_comment, whole_definition
 from graphsum.io.languages import Language
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -38,7 +38,7 @@ class Parse:
     def functions(self) -> list[Node]:
         """Every function, in the order of the text."""
         captured = tree_sitter.QueryCursor(self.query).captures(self.root).get("function", [])
-        return sorted(set(captured), key=lambda node: (node.start_byte, -node.end_byte))
+        return sorted(set(filter(is_callable, captured)), key=lambda node: (node.start_byte, -node.end_byte))
 
     @cached_property
     def container(self) -> Node:
@@ -49,9 +49,9 @@ class Parse:
 
     @cached_property
     def constructs(self) -> list[Node]:
-        skipped = {"php_tag", "php_end_tag", "empty_statement", *ANNOTATIONS}
+        skipped = {"php_tag", "empty_statement", *ANNOTATIONS}
         children = self.container.named_children
-        return [node for node in children if node.type not in skipped and not is_comment(node)]
+        return [node for node in children if node.type not in skipped and not is_comment(node) and node.text != b"?>"]
 
     @cached_property
     def only_function(self) -> Node | None:

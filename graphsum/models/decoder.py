@@ -44,7 +44,8 @@ class DecoderBlock(nn.Module):
     def forward(self, x: Tensor, packing: Packing, memory: Memory) -> Tensor:
         """x is packed, [T, width], and is padded only for attention."""
         query, key, value = self._split(packing.pad(self.text_qkv(self.text_norm(x))), 3)
-        attended = packing.unpad(_merge(F.scaled_dot_product_attention(query, key, value, is_causal=True)))
+        is_past = torch.ones(packing.length, packing.length, dtype=torch.bool, device=x.device).tril()
+        attended = packing.unpad(_merge(_attention(query, key, value, is_past)))
         x = dropout(self.text_output(attended), self.dropout, self.training, add_to=x)
         query = packing.pad(self.graph_query(self.graph_norm(x)))
         attended = packing.unpad(self._attend_to_graph(query, self.project(memory), memory))
@@ -65,10 +66,18 @@ class DecoderBlock(nn.Module):
     def _attend_to_graph(self, query: Tensor, projected: Tensor, memory: Memory) -> Tensor:
         key, value = projected
         mask = memory.is_piece[:, None, None]
-        return _merge(F.scaled_dot_product_attention(self._split(query, 1).squeeze(0), key, value, attn_mask=mask))
+        return _merge(_attention(self._split(query, 1).squeeze(0), key, value, mask))
 
     def _split(self, x: Tensor, parts: int) -> Tensor:
         return x.unflatten(-1, (parts, self.heads, -1)).permute(2, 0, 3, 1, 4)  # [parts, B, heads, L, d]
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, is_visible: Tensor) -> Tensor:
+    if query.device.type != "cpu" or not query.requires_grad:
+        return F.scaled_dot_product_attention(query, key, value, attn_mask=is_visible)
+    # On short sequences, the backward pass of the CPU's flash attention is several times slower than this.
+    scores = (query * query.size(-1) ** -0.5) @ key.mT
+    return scores.add_(torch.where(is_visible, 0.0, -torch.inf).to(scores.dtype)).softmax(-1) @ value
 
 
 def _merge(x: Tensor) -> Tensor:

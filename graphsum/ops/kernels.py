@@ -1,9 +1,12 @@
 """The fused CPU kernels.
 
-Each is serial, works on a range of groups of edges, and writes only to what belongs to those groups. So
-threads never meet, and the result does not depend on how the ranges are cut. Callers check all indices.
+Heads that attend along the same relations form a band. Edges are grouped by an owner (their target, source or
+relation) and by band, so that a head's sums over a group stay in registers.
 
-Shapes: `qkv` is [N, 3 · heads, width], the tables are [R, 1 or heads, width], `weight` is [E, heads].
+Each kernel is serial, takes a range of groups, and writes only what belongs to them. So threads never meet, and
+the result does not depend on how the ranges are cut. Callers check all indices.
+
+Shapes: `qkv` is [N, 3 · heads, width], the tables are [R, heads, width], and `weight` is [E, heads].
 `weight` holds the softmax, negated where dropout removed it, so no mask is stored.
 """
 
@@ -17,22 +20,35 @@ from graphsum.ops.lanes import load, spread, store, total
 
 Width = tuple[int, ...]
 
+EDGE, SOURCE, TARGET, RELATION = range(4)  # the columns of `rows`
+_BLOCK = 32
+
 _kernel = njit(nogil=True, cache=True, error_model="numpy")
 
 
 @_kernel
-def group_edges(key: Array, groups: int) -> tuple[Array, Array]:
-    """A stable counting sort: the edges of group g are `order[start[g] : start[g + 1]]`."""
-    start = np.zeros(groups + 2, np.int64)
-    for group in key:
-        start[group + 2] += 1
-    for group in range(groups):
-        start[group + 2] += start[group + 1]
-    order = np.empty(len(key), np.int64)
-    for edge, group in enumerate(key):
-        order[start[group + 1]] = edge
-        start[group + 1] += 1
-    return start[:-1], order
+def group_edges(
+    owner: Array, owners: int, source: Array, target: Array, relation: Array, band_range: Array, bands: int
+) -> tuple[Array, Array]:
+    """A stable counting sort. The edges of owner o in band b are `rows[start[g] : start[g + 1]]`, g = o · bands + b.
+
+    All is unsigned, since Numba checks each signed index for a minus sign.
+    """
+    start = np.zeros(owners * bands + 2, np.uint32)
+    for edge in range(len(owner)):
+        for band in range(band_range[relation[edge], 0], band_range[relation[edge], 1]):
+            start[owner[edge] * bands + band + 2] += 1
+    for group in range(2, len(start)):
+        start[group] += start[group - 1]
+    rows = np.empty((start[-1], 4), np.uint32)
+    for edge in range(len(owner)):
+        for band in range(band_range[relation[edge], 0], band_range[relation[edge], 1]):
+            group = owner[edge] * bands + band + 1
+            p = start[group]
+            rows[p, EDGE], rows[p, SOURCE], rows[p, TARGET] = edge, source[edge], target[edge]
+            rows[p, RELATION] = relation[edge]
+            start[group] += 1
+    return start[:-1], rows
 
 
 @_kernel
@@ -46,154 +62,126 @@ def _uniform(seed: int, counter: int) -> float:
 
 @_kernel
 def forward(
-    first: int, last: int, start: Array, order: Array, width: Width,
-    source: Array, relation: Array, head_range: Array,
+    first: int, last: int, start: Array, rows: Array, band_start: Array, width: Width,
     qkv: Array, query: Array, key: Array, value: Array | None, bias: Array | None,
     scale: float, dropout: float, seed: int, out: Array, weight: Array,
 ) -> None:  # fmt: skip
-    """Groups are targets."""
-    real = qkv.dtype.type
-    heads, per_head = out.shape[1], int(query.shape[1] > 1)
-    boost = real(1.0 / (1.0 - dropout))
-    highest, mass = np.empty(heads, qkv.dtype), np.empty(heads, qkv.dtype)
-    for i in range(first, last):
-        for h in range(heads):
-            highest[h], mass[h] = -np.inf, 0
-            store(out, i, h, spread(real(0), width))
-        for position in range(start[i], start[i + 1]):
-            e = order[position]
-            j, r = source[e], relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                q = load(qkv, i, h, width) + load(query, r, h * per_head, width)
-                k = load(qkv, j, heads + h, width) + load(key, r, h * per_head, width)
-                score = total(q * k)
+    """Owners are targets."""
+    real = weight.dtype.type
+    heads, boost = weight.shape[1], real(1.0 / (1.0 - dropout))
+    for group in range(first, last):
+        i, band = divmod(group, len(band_start) - 1)
+        low, high = start[group], start[group + 1]
+        for h in range(band_start[band], band_start[band + 1]):
+            q = load(qkv, i, h, width)
+            highest, mass, result = real(-np.inf), real(0), spread(real(0), width)
+            for p in range(low, high):
+                r = rows[p, RELATION]
+                k = load(qkv, rows[p, SOURCE], heads + h, width) + load(key, r, h, width)
+                score = total((q + load(query, r, h, width)) * k)
                 if bias is not None:
-                    score += bias[r, h * per_head]
+                    score += bias[r, h]
                 score *= real(scale)
-                weight[e, h] = score
-                highest[h] = max(highest[h], score)
-        for position in range(start[i], start[i + 1]):
-            e = order[position]
-            r = relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                weight[e, h] = math.exp(weight[e, h] - highest[h])
-                mass[h] += weight[e, h]
-        for h in range(heads):
-            mass[h] = real(1) / mass[h]
-        for position in range(start[i], start[i + 1]):
-            e = order[position]
-            j, r = source[e], relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                share = weight[e, h] * mass[h]
+                weight[rows[p, EDGE], h] = score
+                highest = max(highest, score)
+            for p in range(low, high):
+                share = math.exp(weight[rows[p, EDGE], h] - highest)
+                weight[rows[p, EDGE], h] = share
+                mass += share
+            inverse = real(1) / mass
+            for p in range(low, high):
+                share = weight[rows[p, EDGE], h] * inverse
                 if dropout > 0:
-                    share = real(math.copysign(share, _uniform(seed, e * heads + h) - dropout))
-                weight[e, h] = share
-                v = load(qkv, j, 2 * heads + h, width)
+                    share = real(math.copysign(share, _uniform(seed, rows[p, EDGE] * heads + h) - dropout))
+                weight[rows[p, EDGE], h] = share
+                v = load(qkv, rows[p, SOURCE], 2 * heads + h, width)
                 if value is not None:
-                    v = v + load(value, r, h * per_head, width)
-                store(out, i, h, load(out, i, h, width) + spread(max(share, real(0)) * boost, width) * v)
+                    v = v + load(value, rows[p, RELATION], h, width)
+                result = result + spread(max(share, real(0)), width) * v
+            store(out, i, h, result * spread(boost, width))
 
 
 @_kernel
 def backward_targets(
-    first: int, last: int, start: Array, order: Array, width: Width,
-    source: Array, relation: Array, head_range: Array,
+    first: int, last: int, start: Array, rows: Array, band_start: Array, width: Width,
     qkv: Array, key: Array, value: Array | None, weight: Array, grad_out: Array,
     scale: float, dropout: float, grad_score: Array, grad_qkv: Array,
 ) -> None:  # fmt: skip
-    """The gradients of the unscaled scores, which the other two kernels need, and of the queries."""
-    real = qkv.dtype.type
-    heads, per_head = grad_out.shape[1], int(key.shape[1] > 1)
-    boost = real(1.0 / (1.0 - dropout))
-    mean = np.empty(heads, qkv.dtype)
-    for i in range(first, last):
-        for h in range(heads):
-            mean[h] = 0
-            store(grad_qkv, i, h, spread(real(0), width))
-        for position in range(start[i], start[i + 1]):
-            e = order[position]
-            j, r = source[e], relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                v = load(qkv, j, 2 * heads + h, width)
+    """The gradients of the queries, and of the unscaled scores, which the other two kernels need."""
+    real = weight.dtype.type
+    heads, boost = weight.shape[1], real(1.0 / (1.0 - dropout))
+    for group in range(first, last):
+        i, band = divmod(group, len(band_start) - 1)
+        low, high = start[group], start[group + 1]
+        for h in range(band_start[band], band_start[band + 1]):
+            upstream = load(grad_out, i, h, width) * spread(boost, width)
+            mean, result = real(0), spread(real(0), width)
+            for p in range(low, high):
+                v = load(qkv, rows[p, SOURCE], 2 * heads + h, width)
                 if value is not None:
-                    v = v + load(value, r, h * per_head, width)
-                weighted = total(load(grad_out, i, h, width) * v) * max(weight[e, h], real(0)) * boost
-                grad_score[e, h] = weighted
-                mean[h] += weighted
-        for position in range(start[i], start[i + 1]):
-            e = order[position]
-            j, r = source[e], relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                slope = (grad_score[e, h] - abs(weight[e, h]) * mean[h]) * real(scale)
+                    v = v + load(value, rows[p, RELATION], h, width)
+                weighted = total(upstream * v) * max(weight[rows[p, EDGE], h], real(0))
+                grad_score[rows[p, EDGE], h] = weighted
+                mean += weighted
+            for p in range(low, high):
+                e = rows[p, EDGE]
+                slope = (grad_score[e, h] - abs(weight[e, h]) * mean) * real(scale)
+                k = load(qkv, rows[p, SOURCE], heads + h, width) + load(key, rows[p, RELATION], h, width)
+                result = result + spread(slope, width) * k
                 grad_score[e, h] = slope
-                k = load(qkv, j, heads + h, width) + load(key, r, h * per_head, width)
-                store(grad_qkv, i, h, load(grad_qkv, i, h, width) + spread(slope, width) * k)
+            store(grad_qkv, i, h, result)
 
 
 @_kernel
 def backward_sources(
-    first: int, last: int, start: Array, order: Array, width: Width,
-    target: Array, relation: Array, head_range: Array,
-    qkv: Array, query: Array, weight: Array, grad_out: Array, grad_score: Array,
-    dropout: float, grad_qkv: Array,
+    first: int, last: int, start: Array, rows: Array, band_start: Array, width: Width,
+    qkv: Array, query: Array, weight: Array, grad_out: Array, grad_score: Array, dropout: float, grad_qkv: Array,
 ) -> None:  # fmt: skip
     """The gradients of the keys and values."""
-    real = qkv.dtype.type
-    heads, per_head = grad_out.shape[1], int(query.shape[1] > 1)
-    boost = real(1.0 / (1.0 - dropout))
-    for j in range(first, last):
-        for h in range(heads, 3 * heads):
-            store(grad_qkv, j, h, spread(real(0), width))
-        for position in range(start[j], start[j + 1]):
-            e = order[position]
-            i, r = target[e], relation[e]
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                q = load(qkv, i, h, width) + load(query, r, h * per_head, width)
-                to_key = spread(grad_score[e, h], width) * q
-                to_value = spread(max(weight[e, h], real(0)) * boost, width) * load(grad_out, i, h, width)
-                store(grad_qkv, j, heads + h, load(grad_qkv, j, heads + h, width) + to_key)
-                store(grad_qkv, j, 2 * heads + h, load(grad_qkv, j, 2 * heads + h, width) + to_value)
+    real = weight.dtype.type
+    heads, boost = weight.shape[1], real(1.0 / (1.0 - dropout))
+    for group in range(first, last):
+        j, band = divmod(group, len(band_start) - 1)
+        for h in range(band_start[band], band_start[band + 1]):
+            to_key = to_value = spread(real(0), width)
+            for p in range(start[group], start[group + 1]):
+                e, i = rows[p, EDGE], rows[p, TARGET]
+                q = load(qkv, i, h, width) + load(query, rows[p, RELATION], h, width)
+                to_key = to_key + spread(grad_score[e, h], width) * q
+                to_value = to_value + spread(max(weight[e, h], real(0)), width) * load(grad_out, i, h, width)
+            store(grad_qkv, j, heads + h, to_key)
+            store(grad_qkv, j, 2 * heads + h, to_value * spread(boost, width))
 
 
 @_kernel
 def backward_relations(
-    first: int, last: int, start: Array, order: Array, width: Width,
-    source: Array, target: Array, head_range: Array,
-    qkv: Array, query: Array, key: Array, weight: Array, grad_out: Array, grad_score: Array,
-    dropout: float, grad_query: Array, grad_key: Array, grad_value: Array | None, grad_bias: Array | None,
+    first: int, last: int, start: Array, rows: Array, band_start: Array, width: Width,
+    qkv: Array, query: Array, key: Array, weight: Array, grad_out: Array, grad_score: Array, dropout: float,
+    grad_query: Array, grad_key: Array, grad_value: Array | None, grad_bias: Array | None,
 ) -> None:  # fmt: skip
-    """The gradients of the tables. A pass of its own needs no copy of them per thread, and they can be large."""
-    real = qkv.dtype.type
-    heads, per_head = grad_out.shape[1], int(query.shape[1] > 1)
-    boost = real(1.0 / (1.0 - dropout))
-    zeros = spread(real(0), width)
-    for r in range(first, last):
-        for t in range(query.shape[1]):
-            store(grad_query, r, t, zeros)
-            store(grad_key, r, t, zeros)
-            if grad_value is not None:
-                store(grad_value, r, t, zeros)
-            if grad_bias is not None:
-                grad_bias[r, t] = 0
-        # A block's sums stay in registers, and its nodes stay in the cache from one head to the next.
-        for block in range(start[r], start[r + 1], 32):
-            for h in range(head_range[r, 0], head_range[r, 1]):
-                keys, queries, outputs, slopes = zeros, zeros, zeros, real(0)
-                for position in range(block, min(block + 32, start[r + 1])):
-                    e = order[position]
+    """Adds to the tables' gradients. With a pass of its own, no thread needs a copy of them."""
+    real = weight.dtype.type
+    heads, boost = weight.shape[1], real(1.0 / (1.0 - dropout))
+    for group in range(first, last):
+        r, band = divmod(group, len(band_start) - 1)
+        # A block's nodes stay in the cache from one head to the next, and short sums round less.
+        for block in range(start[group], start[group + 1], _BLOCK):
+            for h in range(band_start[band], band_start[band + 1]):
+                keys = queries = upstream = spread(real(0), width)
+                slopes = real(0)
+                for p in range(np.uint32(block), np.uint32(min(block + _BLOCK, start[group + 1]))):
+                    e, i = rows[p, EDGE], rows[p, TARGET]
                     slope = spread(grad_score[e, h], width)
                     slopes += grad_score[e, h]
-                    keys = keys + slope * load(qkv, source[e], heads + h, width)
-                    queries = queries + slope * load(qkv, target[e], h, width)
+                    keys = keys + slope * load(qkv, rows[p, SOURCE], heads + h, width)
+                    queries = queries + slope * load(qkv, i, h, width)
                     if grad_value is not None:
-                        kept = spread(max(weight[e, h], real(0)) * boost, width)
-                        outputs = outputs + kept * load(grad_out, target[e], h, width)
-                t = h * per_head
-                keys = keys + spread(slopes, width) * load(key, r, t, width)
-                queries = queries + spread(slopes, width) * load(query, r, t, width)
-                store(grad_query, r, t, load(grad_query, r, t, width) + keys)
-                store(grad_key, r, t, load(grad_key, r, t, width) + queries)
+                        upstream = upstream + spread(max(weight[e, h], real(0)), width) * load(grad_out, i, h, width)
+                keys = keys + spread(slopes, width) * load(key, r, h, width)
+                queries = queries + spread(slopes, width) * load(query, r, h, width)
+                store(grad_query, r, h, load(grad_query, r, h, width) + keys)
+                store(grad_key, r, h, load(grad_key, r, h, width) + queries)
                 if grad_value is not None:
-                    store(grad_value, r, t, load(grad_value, r, t, width) + outputs)
+                    store(grad_value, r, h, load(grad_value, r, h, width) + upstream * spread(boost, width))
                 if grad_bias is not None:
-                    grad_bias[r, t] += slopes
+                    grad_bias[r, h] += slopes

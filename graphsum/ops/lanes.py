@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+_BFLOAT16 = types.int16  # NumPy has no such type, so its bits travel as integers
 _FLAGS = ("contract", "reassoc")  # fused multiply-add, and sums in any fixed order
 
 
@@ -28,23 +29,27 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: Lanes) -> Any:
-    array_type = signature.args[0]
-    array = context.make_array(array_type)(context, builder, arguments[0])
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, count: int) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
     row, head = (context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 2))
     heads = cgutils.unpack_tuple(builder, array.shape)[1]
-    offset = builder.mul(builder.add(builder.mul(row, heads), head), row.type(lanes.count))
-    return builder.bitcast(builder.gep(array.data, [offset]), context.get_value_type(lanes).as_pointer())
+    offset = builder.mul(builder.add(builder.mul(row, heads), head), row.type(count))
+    element = context.get_value_type(signature.args[0].dtype)
+    return builder.bitcast(builder.gep(array.data, [offset]), ir.VectorType(element, count).as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, row: Any, head: Any, width: Any) -> Any:
     """`array[row, head, :]` of a C-contiguous array."""
-    lanes = Lanes(array.dtype, len(width))
+    lanes = Lanes(types.float32 if array.dtype == _BFLOAT16 else array.dtype, len(width))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, lanes)
-        return builder.load(address, align=lanes.dtype.bitwidth // 8)
+        address = _address(context, builder, signature, arguments, lanes.count)
+        stored = builder.load(address, align=array.dtype.bitwidth // 8)
+        if array.dtype != _BFLOAT16:
+            return stored
+        words = ir.VectorType(ir.IntType(32), lanes.count)
+        return builder.bitcast(builder.shl(builder.zext(stored, words), words(16)), context.get_value_type(lanes))
 
     return lanes(array, row, head, width), generate
 
@@ -54,8 +59,16 @@ def store(_: Any, array: Any, row: Any, head: Any, lanes: Any) -> Any:
     """`array[row, head, :] = lanes`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, lanes)
-        builder.store(arguments[3], address, align=lanes.dtype.bitwidth // 8)
+        value = arguments[3]
+        if array.dtype == _BFLOAT16:  # round to the nearest, and ties to even
+            words = ir.VectorType(ir.IntType(32), lanes.count)
+            bits = builder.bitcast(value, words)
+            half = builder.add(builder.and_(builder.lshr(bits, words(16)), words(1)), words(0x7FFF))
+            rounded = builder.lshr(builder.add(bits, half), words(16))
+            rounded = builder.select(builder.fcmp_unordered("uno", value, value), words(0x7FC0), rounded)
+            value = builder.trunc(rounded, ir.VectorType(ir.IntType(16), lanes.count))
+        address = _address(context, builder, signature, arguments, lanes.count)
+        builder.store(value, address, align=array.dtype.bitwidth // 8)
         return context.get_dummy_value()
 
     return types.none(array, row, head, lanes), generate

@@ -1,6 +1,7 @@
 """The optimizers and their schedule."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -17,7 +18,10 @@ def build_optimizers(network: nn.Module, config: OptimizerConfig, dtype: torch.d
     decaying: list[Tensor] = [weight for name, weight in others if name.endswith("table")]
     steady = [weight for name, weight in others if not name.endswith("table")]
     uses_muon = config.name == "muon"
-    groups = [{"params": decaying if uses_muon else decaying + matrices}, {"params": steady, "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [
+        {"params": decaying if uses_muon else decaying + matrices},
+        {"params": steady, "weight_decay": 0.0},
+    ]
     adamw = torch.optim.AdamW(
         groups, config.learning_rate, config.betas, config.epsilon, config.weight_decay, fused=True
     )

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+RUN ?= runs/quickstart
+
+BIN := $(VENV)/bin
+STDLIB = $(shell $(BIN)/python -c "import sysconfig; print(sysconfig.get_path('stdlib'))")
+HELD_OUT := textwrap.py
+
+.PHONY: install quickstart test
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,meteor]'
+	touch $@
+
+runs/stdlib.jsonl: | install
+	$(BIN)/graphsum mine "$(STDLIB)" --language python --output $@ \
+		--exclude /$(HELD_OUT) --exclude test --exclude tests --exclude idle_test --exclude site-packages
+
+quickstart: runs/stdlib.jsonl | install
+	$(BIN)/graphsum train configs/quickstart.yaml output=$(RUN)
+	$(BIN)/graphsum summarize "$(STDLIB)/$(HELD_OUT)" --model $(RUN)
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest --quiet

@@ -1,0 +1,114 @@
+import gzip
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from graphsum.cli import main
+from tests.conftest import toy_record
+from tests.samples import FILES, SUMMARY
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command in an empty folder, and gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["graphsum", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return exit_.value.code, *capsys.readouterr()
+
+    return command
+
+
+def test_help_does_not_import_torch():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "graphsum", "--help"], capture_output=True, text=True
+    )
+    assert "summarize" in result.stdout
+    assert "torch" not in result.stderr
+
+
+def test_mine_says_what_it_dropped_and_overwrites_nothing(run, tmp_path):
+    (tmp_path / "a.go").write_text(FILES["go"][2])
+    status, _, messages = run("mine", ".", "--output", "out.jsonl.gz")
+    assert (status, messages) == (0, "Kept 1 of 2 functions from 1 files in out.jsonl.gz.\nDropped: 1 undocumented.\n")
+    assert json.loads(gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()))["summary"] == SUMMARY
+    assert run("mine", ".", "--output", "a.go")[0] == 1
+    assert (tmp_path / "a.go").read_text() == FILES["go"][2]
+
+
+def test_train_fills_the_run_folder(run, toy_folder, tmp_path):
+    status, output, messages = run("train", toy_folder / "tiny.yaml", f"data.root={toy_folder}", "training.max_steps=2")
+    assert status == 0
+    assert "validation loss" in output
+    assert "examples/s" in messages
+    names = {path.name for path in (tmp_path / "runs/tiny").iterdir()}
+    assert {"best", "last.safetensors", "config.yaml", "metrics.jsonl", "curves.png"} <= names
+
+
+def test_a_misspelt_key_is_an_error_before_any_work(run, toy_folder, tmp_path):
+    status, _, messages = run("train", toy_folder / "tiny.yaml", "training.max_epoch=2")
+    assert (status, messages.count("\n")) == (1, 1)
+    assert "did you mean 'max_epochs'" in messages
+    assert not list(tmp_path.iterdir())
+
+
+def test_summarize_goes_on_past_an_unreadable_file(run, toy_run, tmp_path):
+    (tmp_path / "a.js").write_bytes(b"\xe9")
+    (tmp_path / "b.py").write_text(FILES["python"][2] + "\ndef bad(:\n    pass\n")
+    status, output, messages = run("summarize", ".", "--model", toy_run, "--json")
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert status == 3
+    assert "a.js:1: not valid UTF-8" in messages
+    assert [(row["qualified_name"], row["line"], row["documented"], row["syntax_error"]) for row in rows] == [
+        ("Box.addUp", 2, True, False), ("Box.other", 10, False, False), ("bad", 13, False, True),
+    ]  # fmt: skip
+    fields = "path line end_line name qualified_name language summary score documented truncated syntax_error"
+    assert list(rows[0]) == fields.split()
+    assert "addUp" not in run("summarize", "b.py", "--model", toy_run, "--undocumented")[1]
+
+
+def test_summarize_reads_standard_input(run, toy_run):
+    record = toy_record("count", "lemle")
+    found = run("summarize", "-", "--language", "python", "--model", toy_run, stdin=record["code"])
+    assert found[:2] == (0, f"-:1: count_lemle: {record['summary']}\n")
+    status, _, messages = run("summarize", "-", "--model", toy_run)
+    assert status == 1
+    assert "--language" in messages
+
+
+def test_file_names_stay_text(run, toy_run, tmp_path):
+    (tmp_path / "[bold]\x1b[2J.py").write_text("def f(): pass")
+    assert run("summarize", ".", "--model", toy_run)[1].startswith("[bold]\\x1b[2J.py:1: f: ")
+
+
+def test_evaluate_prints_both_columns_and_each_variant(run, toy_run):
+    status, output, _ = run("evaluate", toy_run, "--metric", "bleu-ncs")
+    assert status == 0
+    assert output.splitlines()[1].split() == ["examples", "10", "8"]
+    assert "NeuralCodeSum" in output
+    assert json.loads(run("evaluate", toy_run, "--split", "valid", "--json")[1])["examples"] == 8
+
+
+def test_score(run, tmp_path):
+    for name, text in {
+        "h": "A b c d\ne f g h\n",
+        "r1": "\ufeffa b c d\r\nx\r\n\r\n",
+        "r2": "\ne f g h",
+        "short": "a",
+    }.items():
+        (tmp_path / name).write_bytes(text.encode())
+    scores = json.loads(run("score", "h", "r1", "r2", "--lowercase", "--json")[1])
+    assert scores == pytest.approx(dict.fromkeys(["bleu", "chrf++", "bleu-ncs", "bleu-cn", "rouge-l"], 100))
+    assert "corpus BLEU-4, sacreBLEU" in run("score", "h", "r1", "--metric", "bleu")[1]
+    assert run("score", "h", "short") == (
+        1,
+        "",
+        "error: the files must have the same number of lines, but h has 2, short has 1\n",
+    )

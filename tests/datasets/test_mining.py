@@ -1,0 +1,54 @@
+from collections import Counter
+
+import pytest
+
+from graphsum.datasets.mining import mine, reason_to_drop
+from graphsum.io.functions import Source
+from graphsum.io.languages import LANGUAGES
+from graphsum.io.walking import SourceWalk
+from tests.samples import FILES, SUMMARY
+
+DOC = "/** Does one useful thing. */\n"
+PYTHON = '{}def {}(self):\n    "Does one useful thing."\n    {}'
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "reason"),
+    [
+        ("java", "int f() { return 1; }", "undocumented"),
+        ("java", "/** Does it. */ int f() { return 1; }", "summary under 4 words"),
+        ("java", DOC + "Box() { a(); b(); }", "constructor"),
+        ("cpp", DOC + "Box::Box() { a(); }", "constructor"),
+        ("python", PYTHON.format("", "__init__", "a()"), "constructor"),
+        ("java", DOC + "int getSize() { return size; }", "getter or setter"),
+        ("java", DOC + "void setSize(int n) { size = n; }", "getter or setter"),
+        ("python", PYTHON.format("@property\n", "size", "return self._size"), "getter or setter"),
+        ("javascript", DOC + "get size() { return 1; }", "getter or setter"),
+        ("ruby", "# Does one useful thing.\ndef size=(n)\n  @size = n\nend", "getter or setter"),
+        ("java", DOC + "@Test void adds() { a(); }", "test"),
+        ("rust", "/// Does one useful thing.\n#[test]\nfn adds() { a(); }", "test"),
+        ("go", "// Does one useful thing.\nfunc TestAdd() { a() }", "test"),
+        ("python", PYTHON.format("", "run", "pass"), "empty body"),
+        ("java", DOC + "int f() { return n > = 2; }", "syntax error"),
+        ("java", DOC + "int getMedian() { sort(); return middle(); }", None),
+        ("java", DOC + "void settle() { a(); }", None),
+        ("python", PYTHON.format("", "testify", "a()"), None),
+    ],
+)
+def test_filters(language, source, reason):
+    (function,) = Source(source, LANGUAGES[language]).functions()
+    assert reason_to_drop(function) == reason
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_mines_every_language_and_drops_duplicates(tmp_path, workers):
+    for name, _, text in FILES.values():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "z.go").write_text(FILES["go"][2].replace("a + b // secret", "a+b"))
+    (tmp_path / "z.js").write_bytes(b"\xe9")
+    results = list(mine(SourceWalk([tmp_path]), workers=workers))
+    records = [record for result in results for record in result.records]
+    assert sorted(record["language"] for record in records) == sorted(LANGUAGES)
+    assert {(record["summary"], record["project"]) for record in records} == {(SUMMARY, tmp_path.name)}
+    assert sum((result.dropped for result in results), Counter()) == {"undocumented": 12, "duplicate": 1}
+    assert [result.error.path.name for result in results if result.error] == ["z.js"]

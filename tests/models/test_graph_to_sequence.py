@@ -1,0 +1,93 @@
+import itertools
+
+import pytest
+import torch
+
+from graphsum.datasets import Preprocessing, collate
+from graphsum.datasets.config import VocabularyConfig
+from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.io import from_code
+from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
+from graphsum.models.search import beam_search
+from graphsum.models.sequences import END, START, Packing
+
+SOURCES = ['def add(a, b):\n    "Add b to a."\n    return a + b', 'def zebra():\n    "Stop now."', ""]
+GRAPHS = [from_code(source, "python") for source in SOURCES]
+
+
+def build(kind, size=300):
+    torch.manual_seed(0)
+    vocabulary = Vocabulary.fit(GRAPHS, VocabularyConfig(kind=kind, size=size), Preprocessing())
+    encoder = {"layers": 1, "feed_forward": 8, "sibling_heads": 1}
+    decoder = {"heads": 2, "feed_forward": 8, "copying": kind == "subwords"}
+    return GraphToSequence(ModelConfig(width=16, encoder=encoder, decoder=decoder), vocabulary.sizes).eval(), vocabulary
+
+
+def batch_of(model, vocabulary, graphs, targets=()):
+    return model.encoder.transform(collate(graphs, vocabulary, targets))
+
+
+@pytest.mark.parametrize("kind", ["subwords", "words"])
+def test_the_packed_loss_and_its_gradients_equal_those_of_plain_steps(kind):
+    model, vocabulary = build(kind)
+    targets = [[*vocabulary.encode(text), END] for text in ("Add b to a.", "zebra", "Stop now.")]
+    loss, surprise = model(batch_of(model, vocabulary, GRAPHS, targets))
+
+    expected = 0
+    for graph, target in zip(GRAPHS, targets, strict=True):
+        for length in range(len(target)):  # each prefix anew, since a cache that is written in place has no gradient
+            _, memory = model.encode(batch_of(model, vocabulary, [graph]))
+            embedded = model.target_table[[START, *target[:length]]]
+            state = model.decoder(embedded, Packing.of(torch.tensor([length + 1])), memory)[None, -1:]
+            expected -= model.output.log_probabilities(state, model.target_table, memory)[0, 0, target[length]]
+    torch.testing.assert_close([loss, surprise], [expected, expected])
+    weights = [model.embedding.table, *model.decoder.parameters(), *model.output.parameters()]
+    torch.testing.assert_close(
+        *(torch.autograd.grad(value, weights) for value in (loss, expected)), atol=1e-4, rtol=1e-4
+    )
+
+
+def test_label_smoothing_is_that_of_cross_entropy():
+    model, vocabulary = build("words")
+    batch = batch_of(model, vocabulary, GRAPHS[:1], [[4]])
+    with torch.no_grad():
+        scores = model.step(torch.tensor([[START]]), model.start(batch, 1, 1))[0]
+    torch.testing.assert_close(
+        model(batch, 0.1)[0], torch.nn.functional.cross_entropy(scores, batch.target_id, label_smoothing=0.1)
+    )
+
+
+def test_a_wide_beam_finds_the_best_texts_with_their_uncached_scores():
+    model, vocabulary = build("words", size=3)
+    config = DecodingConfig(beam=40, max_length=3, length_penalty=0.6)
+    beams = beam_search(model, batch_of(model, vocabulary, GRAPHS), config, vocabulary.decode)
+    texts = [list(ids) for length in (1, 2, 3) for ids in itertools.product([3, 4, 5], repeat=length)]
+    for graph, beam in zip(GRAPHS, beams, strict=True):
+        scores = {}
+        for ids in texts:
+            target = [*ids, END][:3]
+            scores[vocabulary.decode(ids)] = (
+                -float(model(batch_of(model, vocabulary, [graph], [target]))[1]) / len(target) ** 0.6
+            )
+        assert dict(beam) == pytest.approx(scores, abs=1e-4)
+        assert [text for text, _ in beam[:3]] == sorted(scores, key=scores.get, reverse=True)[:3]
+
+
+def test_a_beam_of_one_takes_the_likeliest_piece_each_time():
+    model, vocabulary = build("words")
+    batch, ids = batch_of(model, vocabulary, GRAPHS[:1]), [START]
+    with torch.no_grad():
+        cache = model.start(batch, 1, 6)
+        while len(ids) <= 6 and ids[-1] != END:
+            first_allowed = END + (len(ids) == 1)
+            ids.append(first_allowed + int(model.step(torch.tensor([ids[-1:]]), cache)[0, 0, first_allowed:].argmax()))
+    ((best,),) = beam_search(model, batch, DecodingConfig(beam=1, max_length=6), vocabulary.decode)
+    assert best.text == vocabulary.decode(ids)
+
+
+def test_no_repeat():
+    model, vocabulary = build("words", size=3)
+    config = DecodingConfig(max_length=30, no_repeat=2, length_penalty=3)
+    for text, _ in beam_search(model, batch_of(model, vocabulary, GRAPHS[:1]), config, vocabulary.decode)[0]:
+        pairs = list(itertools.pairwise(text.split()))
+        assert len(set(pairs)) == len(pairs) > 3

@@ -1,0 +1,123 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.utils.data import DataLoader
+
+from graphsum import InputError
+from graphsum.ops import Relations, relation_attention
+
+
+def problem(nodes=300, edges=20_000, rows=9, table_heads=1, full=True, seed=0):
+    generator = torch.Generator().manual_seed(seed)
+
+    def draw(*shape):
+        return torch.randn(*shape, generator=generator).requires_grad_()
+
+    tables = Relations(draw(rows, table_heads, 8), draw(rows, table_heads, 8))
+    if full:
+        head_range = torch.randint(4, (rows, 2), generator=generator)  # empty and overlapping ranges too
+        tables = tables._replace(value=draw(rows, 1, 8), bias=draw(rows, table_heads), head_range=head_range)
+    edge_index = torch.randint(nodes, (2, edges), generator=generator)
+    return draw(nodes, 3, 3, 8), edge_index, torch.randint(rows, (edges,), generator=generator), tables
+
+
+def results(arguments, backend="fused", dropout=0.0):
+    out = relation_attention(*arguments, scale=0.3, dropout=dropout, backend=backend)
+    inputs = [arguments[0], *(table for table in arguments[3][:4] if table is not None)]
+    return [out.detach(), *torch.autograd.grad(out, inputs, out.detach().cos())]
+
+
+def same(first, second):
+    return all(one.equal(other) for one, other in zip(first, second, strict=True))
+
+
+@given(
+    st.integers(1, 12),
+    st.integers(0, 80),
+    st.integers(1, 40),
+    st.sampled_from([1, 3]),
+    st.booleans(),
+    st.integers(0, 99),
+)
+def test_back_ends_agree_on_any_graph(nodes, edges, rows, table_heads, full, seed):
+    arguments = problem(nodes, edges, rows, table_heads, full, seed)
+    torch.testing.assert_close(results(arguments), results(arguments, "scatter"), atol=2e-5, rtol=1e-4)
+
+
+def test_back_ends_agree_when_the_work_is_cut_into_tasks():
+    arguments = problem()
+    torch.testing.assert_close(results(arguments), results(arguments, "scatter"), atol=2e-4, rtol=1e-4)
+
+
+def test_the_result_does_not_depend_on_threads_and_their_number_stays():
+    arguments, before, found = problem(), torch.get_num_threads(), []
+    try:
+        for threads in (1, 2, 5, 2):
+            torch.set_num_threads(threads)
+            torch.manual_seed(0)
+            found.append(results(arguments, dropout=0.2))
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert all(same(found[0], other) for other in found[1:])
+
+
+def test_two_threads_can_call_it_at_once():
+    problems = [problem(seed=seed) for seed in range(8)]
+    expected = [results(arguments) for arguments in problems]
+    with ThreadPoolExecutor(2) as pool:
+        assert all(map(same, pool.map(results, problems), expected))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_works_in_a_forked_worker():
+    expected = results(problem())  # so the parent's pool exists
+    loader = DataLoader(
+        [0, 0], num_workers=2, collate_fn=lambda _: results(problem()), multiprocessing_context="fork", timeout=120
+    )
+    assert [same(found, expected) for found in loader] == [True, True]
+
+
+def test_a_new_process_compiles_nothing_and_one_thread_means_one():
+    results(problem())
+    program = (
+        "import threading, torch; torch.set_num_threads(1)\n"
+        "from tests.ops.test_attention import problem, results; from graphsum.ops import kernels as k\n"
+        "results(problem())\n"
+        "used = k.group_edges, k.forward, k.backward_targets, k.backward_sources, k.backward_relations\n"
+        "print([len(kernel.stats.cache_misses) for kernel in used], threading.active_count())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[0, 0, 0, 0, 0] 1"
+
+
+def test_dropout_drops_its_share_of_each_head_independently():
+    nodes = torch.arange(20_000)
+    tables = Relations(torch.zeros(1, 1, 8), torch.zeros(1, 1, 8))
+    torch.manual_seed(0)
+    first, second = (
+        relation_attention(torch.ones(20_000, 3, 2, 8), nodes.expand(2, -1), 0 * nodes, tables, 1.0, 0.25)[..., 0]
+        for _ in range(2)
+    )
+    assert first.unique().tolist() == pytest.approx([0, 4 / 3])
+    assert float((first == 0).float().mean()) == pytest.approx(0.25, abs=0.01)
+    assert float((first == 0).all(1).float().mean()) == pytest.approx(0.25**2, abs=0.01)
+    assert not first.equal(second)
+
+
+@pytest.mark.parametrize("backend", ["fused", "scatter"])
+def test_bad_arguments_are_errors(backend):
+    qkv, edge_index, relation, tables = problem(5, 10)
+    for arguments, message in [
+        ((qkv, edge_index, relation + 9, tables), "relation id .* out of range"),
+        ((qkv, edge_index, relation[:-1], tables), "shapes"),
+        ((qkv, edge_index, relation, tables._replace(key=tables.key[:-1])), "key table"),
+        ((qkv, edge_index, relation, tables._replace(head_range=tables.head_range + 4)), "head .* out of range"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            results(arguments, backend)

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pytest
+
+from graphsum import InputError
+from graphsum.training import load_config
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_shipped_configs_load_and_survive_saving(path, tmp_path):
+    config = load_config(path)
+    assert config.output == Path("runs", path.stem)
+    (tmp_path / "saved.yaml").write_bytes(("\ufeff" + config.to_yaml().replace("\n", "\r\n")).encode())
+    assert load_config(tmp_path / "saved.yaml").differences(config) == []
+
+
+@pytest.mark.parametrize("name", ["paper-java", "paper-python"])
+def test_the_papers_setting(name):
+    config = load_config(CONFIGS / f"{name}.yaml")
+    model, optimizer = config.model, config.optimizer
+    assert (config.vocabulary.kind, config.vocabulary.size, model.decoder.copying) == ("words", 30_000, False)
+    assert (model.width, model.encoder.layers, model.decoder.layers, model.decoder.feed_forward) == (256, 4, 4, 2048)
+    assert (optimizer.name, optimizer.learning_rate, config.training.batch_size) == ("adamw", 1e-3, 128)
+
+
+def test_overrides(toy_config):
+    config = toy_config("2024", "optimizer.learning_rate=1e-4", "data.train=[a.json, b.json]", "training.patience=null")
+    assert (config.output, config.optimizer.learning_rate, config.training.patience) == (Path("2024"), 1e-4, None)
+    assert [file.path.name for file in config.data.train] == ["a.json", "b.json"]
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("model.encoder.layer=2", "model.encoder: unknown key 'layer': did you mean 'layers'"),
+        ("trainig.batch_size=2", "did you mean 'training'"),
+        ("training.batch_size=0", "training.batch_size: .*greater than 0"),
+        ("model.width=63", "cannot be divided"),
+        ("vocabulary.kind=words", "copying needs subwords"),
+        ("data.split_by=file", "either train"),
+        ("data.language=cobol", "unknown language"),
+        ("model.width.x=1", "width has no keys"),
+        ("seed", "key=value"),
+    ],
+)
+def test_mistakes_are_named(toy_config, override, message):
+    with pytest.raises(InputError, match=message):
+        toy_config("unused", override)
+
+
+def test_a_key_given_twice_is_an_error(tmp_path):
+    (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
+    with pytest.raises(InputError, match=r"a.yaml:2: .*duplicate key"):
+        load_config(tmp_path / "a.yaml")

@@ -1,0 +1,32 @@
+import json
+
+import pytest
+
+from graphsum.metrics import score
+from graphsum.training import evaluate
+from tests.conftest import toy_record
+
+
+def outputs(result):
+    return [json.loads(line) for line in (result.folder / "outputs.jsonl").read_text().splitlines()]
+
+
+def test_the_test_split_is_scored_with_and_without_repeats(toy_run):
+    result = evaluate(toy_run)
+    assert (result.examples, result.repeats, result.folder) == (10, 2, toy_run / "evaluation/test")
+    assert [row["repeat"] for row in outputs(result)] == [False] * 8 + [True] * 2
+    assert len(result.scores_without_repeats["bleu"].per_example) == 8
+    assert result.scores["bleu-ncs"].value > 80
+    assert json.loads((result.folder / "scores.json").read_text()) == result.summary()
+
+
+def test_references_are_scored_as_written_and_rows_stay_aligned(toy_run, tmp_path):
+    long = toy_record("count", "lemle") | {"summary": "Count every lemle here. " + "Ünknown  wörds " * 100}
+    records = [{"code": "def f(:", "language": "python", "summary": "Broken."}, {"code": "x", "language": "go"}, long]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    result = evaluate(toy_run, tmp_path / "a.jsonl", metrics=["rouge-l"], beam=1)
+    rows = outputs(result)
+    assert [row["references"] for row in rows] == [["Broken."], [], [long["summary"].strip()]]
+    assert (result.examples, result.problems["without a summary (skipped)"]) == (2, 1)
+    expected = score([rows[2]["text"]], [long["summary"]], ["rouge-l"])["rouge-l"].value
+    assert 0 < rows[2]["scores"]["rouge-l"] == pytest.approx(expected)
