@@ -1,5 +1,6 @@
 """A trained model: raw input in, text out."""
 
+import copy
 import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Batch, Data
 
-from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io import from_code, read_functions
@@ -26,7 +27,7 @@ CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetenso
 BEST = "best"  # the model folder inside a run folder
 
 _BATCH_SIZE = 64
-_WINDOW = 512  # functions that are sorted by size together, before their results come in order
+_WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 Graphs: TypeAlias = Data | Iterable[Data]
 
@@ -48,13 +49,34 @@ def resolve_device(name: str) -> torch.device:
 
 
 class Model:
-    """A network with its vocabulary and preprocessing. `graphsum.load` gives one."""
+    """A network with its vocabulary and preprocessing. `graphsum.load` gives one.
+
+    Attributes:
+        members: The networks that generate together. All but an ensemble have just `network`.
+    """
 
     def __init__(
         self, network: GraphToSequence, vocabulary: Vocabulary, preprocessing: Preprocessing, decoding: DecodingConfig
     ) -> None:
-        self.network, self.vocabulary = network.eval(), vocabulary
+        self.members, self.vocabulary = [network.eval()], vocabulary
         self.preprocessing, self.decoding = preprocessing, decoding
+
+    @property
+    def network(self) -> GraphToSequence:
+        if len(self.members) > 1:
+            raise InputError("an ensemble can only generate: load its models one by one for this")
+        return self.members[0]
+
+    @classmethod
+    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto") -> "Model":
+        """Models that decode together, with the first one's decoding settings."""
+        first, *others = (cls.load(folder, device) for folder in folders)
+        for folder, other in zip(folders[1:], others, strict=True):
+            if (other.vocabulary.to_json(), other.preprocessing) != (first.vocabulary.to_json(), first.preprocessing):
+                cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
+                raise InputError(f"{cause}: an ensemble's models need the same data and settings for those", folder)
+            first.members += other.members
+        return first
 
     @classmethod
     def load(cls, folder: str | Path, device: str = "auto") -> "Model":
@@ -126,27 +148,25 @@ class Model:
             on_unreadable: Gets the error of a file that cannot be read, which is otherwise raised.
         """
 
-        def graphs() -> Iterator[tuple[str, Data]]:
+        def graphs() -> Iterator[Data]:
             for path in paths:
                 try:
-                    functions = read_functions(path, language)
-                    yield from ((str(path), graph) for graph in functions if not (undocumented and graph.documented))
+                    for graph in read_functions(path, language):
+                        if not (undocumented and graph.documented):
+                            graph.path, graph.origin = str(path), f"{path}:{graph.line}"
+                            yield self.preprocessing.graph(graph)
                 except InputError as error:
                     if on_unreadable is None:
                         raise
                     on_unreadable(error)
 
-        remaining = ((path, self.preprocessing.graph(graph)) for path, graph in graphs())
-        while window := list(itertools.islice(remaining, _WINDOW)):
-            beams = self.search([graph for _, graph in window], **decoding)
-            for (path, graph), beam in zip(window, beams, strict=True):
-                yield {
-                    "path": path,
-                    **{key: graph[key] for key in ("line", "end_line", "name", "qualified_name", "language")},
-                    "summary": beam[0].text,
-                    "score": beam[0].score,
-                    **{key: graph[key] for key in ("documented", "truncated", "syntax_error")},
-                }
+        for graph, beam in self.search_in_parts(graphs(), **decoding):
+            yield {
+                **{key: graph[key] for key in ("path", "line", "end_line", "name", "qualified_name", "language")},
+                "summary": beam[0].text,
+                "score": beam[0].score,
+                **{key: graph[key] for key in ("documented", "truncated", "syntax_error")},
+            }
 
     def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
         """A text for each graph, in order. With `n_best`, a list of that many `Hypothesis` for each, best first."""
@@ -156,12 +176,27 @@ class Model:
         results = self.search([self.preprocessing.graph(graph) for graph in _as_list(graphs)], **decoding)
         return [hypotheses[:n_best] if n_best else hypotheses[0].text for hypotheses in results]
 
+    def generate_file(
+        self, path: str | Path, n_best: int = 1, language: str | None = None, **decoding: Any
+    ) -> Iterator[list[Hypothesis]]:
+        """The best texts for each record of a file or folder, in order. A bad record is refused before any text."""
+        dataset = GraphDataset(path, language, self.preprocessing)
+        self.check(dataset)
+        decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best)
+        return (beam[:n_best] for _, beam in self.search_in_parts(dataset, **decoding))
+
+    def search_in_parts(self, graphs: Iterable[Data], **decoding: Any) -> Iterator[tuple[Data, list[Hypothesis]]]:
+        """Each preprocessed graph with its beam, in order. Only some are in memory at a time."""
+        remaining = iter(graphs)
+        while window := list(itertools.islice(remaining, _WINDOW)):
+            yield from zip(window, self.search(window, **decoding), strict=True)
+
     def search(self, graphs: Sequence[Data], **decoding: Any) -> list[list[Hypothesis]]:
         """The beam of each graph, for graphs that are already preprocessed."""
         config = self.decoding.changed(**decoding)
         results: list[list[Hypothesis]] = [[] for _ in graphs]
-        for rows, batch in self._batches(graphs):
-            for row, beam in zip(rows, beam_search(self.network, batch, config, self.vocabulary.decode), strict=True):
+        for rows, members in self._batches(graphs):
+            for row, beam in zip(rows, beam_search(members, config, self.vocabulary.decode), strict=True):
                 results[row] = beam
         return results
 
@@ -173,19 +208,32 @@ class Model:
             raise InputError(f"pool must be None or 'mean', not {pool!r}")
         prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
         states: dict[int, Tensor] = {}
-        for rows, batch in self._batches(prepared):
-            parts = self.network.encode(batch)[0].cpu().split([prepared[row].num_nodes for row in rows])
+        for rows, members in self._batches(prepared):
+            parts = self.network.encode(members[0][1])[0].cpu().split([prepared[row].num_nodes for row in rows])
             states.update(zip(rows, (part.mean(0) if pool else part for part in parts), strict=True))
         ordered = [states[row] for row in range(len(prepared))]
         if pool is None:
             return ordered
         return torch.stack(ordered) if ordered else torch.zeros(0, self.network.config.width)
 
-    def _batches(self, graphs: Sequence[Data]) -> Iterator[tuple[list[int], Data]]:
-        device = self.network.embedding.table.device
-        for rows in batches_by_size(np.array([graph.num_nodes for graph in graphs]), _BATCH_SIZE):
-            batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
-            yield rows.tolist(), self.network.encoder.transform(batch).to(device)
+    def check(self, graphs: Iterable[Data]) -> None:
+        """Refuse, by its name, the first of some preprocessed graphs that an encoder cannot read."""
+        for number, graph in enumerate(graphs):
+            for network in self.members:
+                if network.encoder.needs_check(graph.num_nodes, "node_kind" in graph):
+                    name = graph.get("origin") or graph.get("name") or f"graph {number}"
+                    roles = torch.tensor(self.vocabulary.edge_roles(graph), dtype=torch.long)
+                    edges = {"edge_index": graph.edge_index, "edge_role": roles}
+                    network.encoder.check(Data(num_nodes=graph.num_nodes, origin=name, **edges))
+
+    def _batches(self, graphs: Sequence[Data]) -> Iterator[tuple[list[int], list[tuple[GraphToSequence, Data]]]]:
+        self.check(graphs)
+        sizes, device = np.array([graph.num_nodes for graph in graphs]), self.members[0].embedding.table.device
+        for alike in batches_by_size(sizes, _BATCH_SIZE):
+            limit = min(network.encoder.graphs_per_batch(int(sizes[alike].max())) for network in self.members)
+            for rows in np.split(alike, range(limit, len(alike), limit)):
+                batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
+                yield rows.tolist(), [(net, net.encoder.transform(copy.copy(batch)).to(device)) for net in self.members]
 
 
 def _as_list(graphs: Graphs) -> list[Data]:

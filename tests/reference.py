@@ -61,3 +61,29 @@ def dense_ast_trans(conv, x, parents):
         weight = score.masked_fill(~related, -math.inf).softmax(dim=1)
         heads.append(torch.einsum("ij,ijd->id", weight, v[None, :, h] + value_table[limit + r]))
     return torch.cat(heads, dim=1) if conv.concat else torch.stack(heads).mean(0)
+
+
+# A number of nodes, and edges with their roles. Loops, parallel edges and several components occur.
+labelled_graphs = st.integers(1, 8).flatmap(
+    lambda n: st.tuples(
+        st.just(n), st.lists(st.tuples(st.integers(0, n - 1), st.integers(0, n - 1), st.integers(0, 2)), max_size=12)
+    )
+)
+
+
+def labelled_graph(count, edges):
+    columns = torch.tensor(edges, dtype=torch.long).view(-1, 3).t()
+    return Data(num_nodes=count, edge_index=columns[:2], edge_role=columns[2])
+
+
+def dense_graph_transformer(conv, x, r):
+    """The paper's formula for one graph, where r[i, j] encodes the path from i to j."""
+    count, shape = len(x), (conv.heads, conv.out_channels)
+    (w_q, w_k, w_v), (b_q, b_k, b_v) = conv.lin_qkv.weight.chunk(3), conv.lin_qkv.bias.chunk(3)
+    w_r = torch.cat([conv.lin_forward.weight.t(), conv.lin_backward.weight.t()])
+    i_to_j, j_to_i = (r @ w_r.t()).chunk(2, dim=-1)
+    query = ((x[:, None] + i_to_j) @ w_q.t() + b_q).view(count, count, *shape)
+    key = ((x[None, :] + j_to_i) @ w_k.t() + b_k).view(count, count, *shape)
+    weight = ((query * key).sum(-1) / math.sqrt(conv.out_channels)).softmax(dim=1)
+    out = torch.einsum("ijh,jhd->ihd", weight, (x @ w_v.t() + b_v).view(count, *shape))
+    return out.flatten(1) if conv.concat else out.mean(1)

@@ -5,18 +5,18 @@ import sys
 
 import typer
 
-from graphsum.cli import evaluate, mine, score, summarize, train
+from graphsum.cli import evaluate, generate, mine, score, summarize, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
 
 app = typer.Typer(
-    help="Turn graphs into text: summarize source code, and train and score models.",
+    help="Turn graphs into text: summarize source code, verbalize AMR and triples, and train and score models.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (summarize.summarize, mine.mine, train.train, evaluate.evaluate, score.score):
+for command in (summarize.summarize, generate.generate, mine.mine, train.train, evaluate.evaluate, score.score):
     app.command()(command)
 
 

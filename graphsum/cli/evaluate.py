@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from graphsum.cli.terminal import Beam, Json, Metrics, listing, progress_bar, say, show
+from graphsum.cli.terminal import Beam, Json, Metrics, RecordLanguage, listing, progress_bar, say, show
 
 
 def evaluate(
@@ -14,12 +14,12 @@ def evaluate(
     ] = None,
     split: Annotated[Literal["test", "valid", "train"], typer.Option(help="The run's split to evaluate on.")] = "test",
     metric: Metrics = None,
-    language: Annotated[str | None, typer.Option(metavar="L", help="For records in FILE that name none.")] = None,
+    language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Generate and score, with and without the examples that repeat training code."""
+    """Generate and score, with and without the examples that repeat training input."""
     from graphsum import training
     from graphsum.metrics import DEFAULT_METRICS
 

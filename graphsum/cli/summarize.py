@@ -7,14 +7,25 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import PARTIAL_SUCCESS, Beam, Exclude, Json, SourceLanguage, listing, progress_bar, say, show
+from graphsum.cli.terminal import (
+    PARTIAL_SUCCESS,
+    Beam,
+    Exclude,
+    Json,
+    Models,
+    SourceLanguage,
+    listing,
+    progress_bar,
+    say,
+    show,
+)
 
 
 def summarize(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Source files, folders, or - for standard input.")
     ],
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="A run folder or a model folder.")] = None,
+    model: Models = None,
     language: SourceLanguage = None,
     beam: Beam = None,
     undocumented: Annotated[bool, typer.Option("--undocumented", help="Only functions without a doc comment.")] = False,

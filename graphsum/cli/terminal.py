@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,11 @@ PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
+Models = Annotated[
+    list[Path] | None,
+    typer.Option("--model", metavar="DIR", help="A run folder or a model folder. Repeat it for an ensemble."),
+]
+RecordLanguage = Annotated[str | None, typer.Option(metavar="L", help="For code in FILE that names no language.")]
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="GLOB", help="Skip what matches, as in a .gitignore. Repeatable.")
 ]

@@ -18,8 +18,12 @@ def train(
     from graphsum import training
     from graphsum.cli.training_display import TrainingDisplay, describe
     from graphsum.training.loop import INTERRUPTED
+    from graphsum.training.processes import is_main_process
 
     settings = training.load_config(config, overrides or ())
+    if not is_main_process():
+        training.train(settings)
+        return
     with TrainingDisplay(settings) as display:
         outcome = training.train(settings, display)
     if outcome.reason == INTERRUPTED:

@@ -35,8 +35,9 @@ class TrainingDisplay(Observer):
         self._steps_per_epoch = trainer.steps_per_epoch
         parameters = sum(weight.numel() for weight in trainer.network.parameters())
         step, attention = trainer.state.progress.step, "fused" if trainer.device.type == "cpu" else "scatter"
+        where = f"{trainer.processes.count} × {trainer.device.type}" if trainer.processes.count > 1 else trainer.device
         say(
-            f"{f'Resuming at step {step:,}:' if step else 'Training'} {parameters:,} parameters on {trainer.device} "
+            f"{f'Resuming at step {step:,}:' if step else 'Training'} {parameters:,} parameters on {where} "
             f"in {str(trainer.dtype).removeprefix('torch.')}, with {attention} attention"
         )
 

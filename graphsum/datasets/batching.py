@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.datasets.vocabulary import Piece, Vocabulary, node_kinds
+from graphsum.models.sequences import MAX_PIECES
 
 _BATCHES_PER_POOL = 16
 
@@ -29,14 +30,18 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
 def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> Data:
     """Preprocessed graphs as one graph, with the pieces of all nodes, and of all targets, laid end to end.
 
-    Nodes have `batch`, `node_kind` and `node_position`. Pieces have `piece_id`, `piece_style`, `piece_rank` and
-    `piece_node`. Targets have `target_id` and `target_length`.
+    Nodes have `batch`, `node_kind` and `node_position`, and edges `edge_role`. Pieces have `piece_id`,
+    `piece_style`, `piece_rank` and `piece_node`. Targets have `target_id` and `target_length`.
     """
     sizes = torch.tensor([graph.num_nodes for graph in graphs])
     first_nodes = (sizes.cumsum(0) - sizes).tolist()
-    kinds = torch.cat([_node_values(graph, "node_kind", 1) for graph in graphs])
-    tokens = itertools.chain.from_iterable(graph.node_token for graph in graphs)
-    pieces = itertools.chain.from_iterable(map(vocabulary.node_pieces, tokens, kinds.tolist()))
+    kinds: list[int] = []
+    pieces: list[Piece] = []
+    for graph in graphs:
+        own_kinds, limit = node_kinds(graph), itertools.repeat(MAX_PIECES if "node_kind" in graph else None)
+        kinds += own_kinds
+        pieces += itertools.chain.from_iterable(map(vocabulary.node_pieces, graph.node_token, own_kinds, limit))
+    roles = itertools.chain.from_iterable(map(vocabulary.edge_roles, graphs))
     ids, styles, ranks = torch.from_numpy(
         np.fromiter(itertools.chain.from_iterable(pieces), np.int64).reshape(-1, 3).T.copy()
     )
@@ -46,8 +51,9 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
             [graph.edge_index.cpu() + first for graph, first in zip(graphs, first_nodes, strict=True)], 1
         ),
         batch=torch.repeat_interleave(sizes),
-        node_kind=kinds,
-        node_position=torch.cat([_node_values(graph, "node_position", 0) for graph in graphs]),
+        edge_role=torch.from_numpy(np.fromiter(roles, np.int64)),
+        node_kind=torch.from_numpy(np.array(kinds)),
+        node_position=torch.cat([_positions(graph) for graph in graphs]),
         piece_id=ids,
         piece_style=styles,
         piece_rank=ranks,
@@ -59,5 +65,5 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
     return batch
 
 
-def _node_values(graph: Data, name: str, default: int) -> torch.Tensor:
-    return graph[name].cpu() if name in graph else torch.full((graph.num_nodes,), default)
+def _positions(graph: Data) -> torch.Tensor:
+    return graph.node_position.cpu() if "node_position" in graph else torch.zeros(graph.num_nodes, dtype=torch.long)

@@ -1,5 +1,6 @@
 """The settings of data and of its preparation. docs/configs.md explains each."""
 
+import copy
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,30 +9,35 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from torch_geometric.data import Data
 
 from graphsum.io.doc_comments import first_sentence
+from graphsum.io.formats import Format
 from graphsum.io.languages import language_named
 from graphsum.models.settings import Settings
-from graphsum.transforms import SplitSubtokens, Truncate
+from graphsum.transforms import LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]
 Fraction = Annotated[float, Field(gt=0.0, lt=0.5)]
 
 
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
 class DataFile(Settings):
-    """A file of records, or its rows from `start` up to `stop`. A plain path stands for the whole file."""
+    """A file or folder of records, or its rows from `start` up to `stop`. A plain path stands for all of it."""
 
     path: Path
-    summaries: Path | None = None
+    targets: Annotated[tuple[Path, ...], BeforeValidator(_as_list)] = ()
+    format: Format | None = None
     start: NonNegativeInt = 0
     stop: PositiveInt | None = None
 
     def under(self, root: Path) -> "DataFile":
-        summaries = self.summaries and root / self.summaries.expanduser()
-        return self.model_copy(update={"path": root / self.path.expanduser(), "summaries": summaries})
+        targets = tuple(root / target.expanduser() for target in self.targets)
+        return self.model_copy(update={"path": root / self.path.expanduser(), "targets": targets})
 
 
 def _as_files(value: Any) -> Any:
-    entries = value if isinstance(value, list | tuple) else [] if value is None else [value]
-    return [{"path": entry} if isinstance(entry, str | Path) else entry for entry in entries]
+    return [{"path": entry} if isinstance(entry, str | Path) else entry for entry in _as_list(value)]
 
 
 Files = Annotated[tuple[DataFile, ...], BeforeValidator(_as_files)]
@@ -62,13 +68,19 @@ class DataConfig(Settings):
 class Preprocessing(Settings):
     split_subtokens: bool = True
     max_nodes: PositiveInt = 200
+    levi_graph: bool = False
+    plain_entities: bool = False
     max_target_length: PositiveInt = 64
     plain_targets: bool = False
 
     def graph(self, graph: Data) -> Data:
-        """The graph as the model reads it."""
-        cut = Truncate(self.max_nodes)
-        return cut(SplitSubtokens()(graph) if self.split_subtokens else graph)
+        """The graph as the model reads it. Only syntax trees are split and cut."""
+        if "node_kind" in graph:
+            return Truncate(self.max_nodes)(SplitSubtokens()(graph) if self.split_subtokens else graph)
+        graph = LeviGraph()(graph) if self.levi_graph else copy.copy(graph)
+        if self.plain_entities:
+            graph.node_token = [_plain_entity(token) for token in graph.node_token]
+        return graph
 
     def target(self, reference: str) -> str:
         """The text that the model learns to write."""
@@ -76,6 +88,10 @@ class Preprocessing(Settings):
             return reference
         sentence = first_sentence(re.sub(r" (?=[.!?](?: |$))", "", reference))  # also of tokenised text
         return " ".join(re.findall(r"[^\W_]+", sentence.lower()))
+
+
+def _plain_entity(token: str) -> str:
+    return re.sub(r'^"(.*)"', r"\1", token).replace("_", " ").strip() or token
 
 
 class VocabularyConfig(Settings):

@@ -3,21 +3,21 @@
 import numpy as np
 import torch
 
-from graphsum.datasets.code_dataset import CodeDataset
 from graphsum.datasets.config import DataConfig, DataFile, Preprocessing, Split
+from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.errors import InputError
 
 
-def load_split(config: DataConfig, preprocessing: Preprocessing, split: Split) -> CodeDataset:
+def load_split(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:
     files: tuple[DataFile, ...] = config.corpus or getattr(config, split)
     if not files:
         raise InputError(f"the config names no data.{split}")
     files = tuple(file.under(config.root.expanduser()) for file in files)
-    dataset = CodeDataset(files, config.language, preprocessing, config.cache, config.workers)
+    dataset = GraphDataset(files, config.language, preprocessing, config.cache, config.workers)
     return dataset[torch.from_numpy(_rows_of_split(dataset, config, split))] if config.corpus else dataset
 
 
-def _rows_of_split(corpus: CodeDataset, config: DataConfig, split: Split) -> np.ndarray:
+def _rows_of_split(corpus: GraphDataset, config: DataConfig, split: Split) -> np.ndarray:
     """Whole files or projects go to one side, in the order of their names' hashes. No seed changes that."""
     assert config.split_by is not None
     group = corpus.facts(config.split_by)

@@ -13,11 +13,12 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
-from graphsum.models.sequences import END, MAX_PIECES, STYLES, UNKNOWN, VocabularySizes
+from graphsum.models.sequences import END, STYLES, UNKNOWN, VocabularySizes
 from graphsum.transforms.split_subtokens import SUBTOKEN
-from graphsum.transforms.token_ids import by_frequency
+from graphsum.transforms.token_ids import TokenIds, by_frequency
 
 Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
+Labels = dict[str, list[str]]  # the syntax "types" and the edges' "roles"
 
 _RESERVED = ("<unk>", "<s>", "</s>")
 # A style is one of these, plus 3 if no space comes before the word.
@@ -26,26 +27,35 @@ _UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>
 _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 
 
-class Vocabulary(ABC):
-    """Each syntax type has one id of its own. These follow the ids of the source's text."""
+def node_kinds(graph: Data) -> list[int]:
+    """Outside syntax trees, every node is text."""
+    return graph.node_kind.tolist() if "node_kind" in graph else [1] * graph.num_nodes
 
-    def __init__(self, types: list[str], source_size: int, target_size: int, shared: bool) -> None:
-        self.types = types
-        self.sizes = VocabularySizes(source_size + len(types), target_size, shared)
+
+class Vocabulary(ABC):
+    """Each syntax type has one id of its own, after those of the source's text. Edge labels are numbered apart."""
+
+    def __init__(self, labels: Labels, source_size: int, target_size: int, shared: bool) -> None:
+        self.labels, types = labels, labels["types"]
+        self._roles = TokenIds((), labels["roles"])
+        self.sizes = VocabularySizes(source_size + len(types), target_size, shared, self._roles.num_roles)
         self._type_id = {name: id_ for id_, name in enumerate(types, source_size)}
         self.node_pieces = lru_cache(maxsize=1 << 18)(self._node_pieces)
 
     @staticmethod
     def fit(graphs: Iterable[Data], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
         types: Counter[str] = Counter()
+        roles: Counter[str] = Counter()
         leaves: Counter[str] = Counter()
         targets: Counter[str] = Counter()
         for graph in graphs:
-            for token, kind in zip(graph.node_token, graph.node_kind.tolist(), strict=True):
+            roles.update(graph.get("edge_token", ()))
+            for token, kind in zip(graph.node_token, node_kinds(graph), strict=True):
                 (leaves if kind else types)[token] += 1
             for reference in graph.references:
                 targets.update(preprocessing.target(reference).split())
-        return _KINDS[config.kind].learn(by_frequency(types), leaves, targets, config.size)
+        labels = {"types": by_frequency(types), "roles": by_frequency(roles)}
+        return _KINDS[config.kind].learn(labels, leaves, targets, config.size)
 
     @staticmethod
     def from_json(text: str) -> "Vocabulary":
@@ -54,10 +64,14 @@ class Vocabulary(ABC):
 
     def to_json(self) -> str:
         kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
-        return json.dumps({"kind": kind, "types": self.types, **self._fields()})
+        return json.dumps({"kind": kind, "labels": self.labels, **self._fields()})
 
-    def _node_pieces(self, token: str, kind: int) -> tuple[Piece, ...]:
-        pieces = self._leaf(token)[:MAX_PIECES] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
+    def edge_roles(self, graph: Data) -> list[int]:
+        """Each edge's role, which is 0 where edges have no labels."""
+        return self._roles.role_ids(graph.edge_token) if "edge_token" in graph else [0] * graph.edge_index.size(1)
+
+    def _node_pieces(self, token: str, kind: int, limit: int | None) -> tuple[Piece, ...]:
+        pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
         return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
 
     @abstractmethod
@@ -68,8 +82,8 @@ class Vocabulary(ABC):
     def decode(self, ids: list[int]) -> str: ...
 
     @abstractmethod
-    def _leaf(self, token: str) -> list[tuple[int, int]]:
-        """The id and style of each piece of a node's text."""
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
+        """The id and style of each piece of a node's text, of which only `limit` are needed."""
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]: ...
@@ -82,14 +96,14 @@ class Subwords(Vocabulary):
     copied as `depth`. In a target, a marker before the word gives its style: `max <glued, capitalized> depth`.
     """
 
-    def __init__(self, types: list[str], tokenizer: dict[str, Any]) -> None:
+    def __init__(self, labels: Labels, tokenizer: dict[str, Any]) -> None:
         self._tokenizer = Tokenizer.from_str(json.dumps(tokenizer))
         self._ids = lru_cache(maxsize=1 << 18)(lambda unit: self._tokenizer.encode(unit).ids)
         size = self._tokenizer.get_vocab_size()
-        super().__init__(types, size, size, shared=True)
+        super().__init__(labels, size, size, shared=True)
 
     @classmethod
-    def learn(cls, types: list[str], leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+    def learn(cls, labels: Labels, leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
         units: Counter[str] = Counter()
         for text, count in (leaves + targets).items():
             for unit, _ in _units(text):
@@ -105,7 +119,7 @@ class Subwords(Vocabulary):
             show_progress=False,
         )
         tokenizer.train_from_iterator(units.elements(), trainer)
-        return cls(types, json.loads(tokenizer.to_str()))
+        return cls(labels, json.loads(tokenizer.to_str()))
 
     def encode(self, text: str) -> list[int]:
         ids = []
@@ -126,8 +140,8 @@ class Subwords(Vocabulary):
             parts.append(text)
         return " ".join("".join(parts).split())
 
-    def _leaf(self, token: str) -> list[tuple[int, int]]:
-        units = itertools.islice(_units(token), MAX_PIECES)
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
+        units = itertools.islice(_units(token), limit)
         return [(id_, style) for unit, style in units for id_ in self._ids(unit)]
 
     def _fields(self) -> dict[str, Any]:
@@ -150,18 +164,18 @@ def _units(text: str) -> Iterator[tuple[str, int]]:
 class Words(Vocabulary):
     """The AST-Trans paper's: the most frequent words of each side, the source's in lower case."""
 
-    def __init__(self, types: list[str], source: list[str], target: list[str]) -> None:
+    def __init__(self, labels: Labels, source: list[str], target: list[str]) -> None:
         self._source, self._target = source, target
         self._source_id = {word: id_ for id_, word in enumerate(source, len(_RESERVED))}
         self._target_id = {word: id_ for id_, word in enumerate(target, len(_RESERVED))}
-        super().__init__(types, len(_RESERVED) + len(source), len(_RESERVED) + len(target), shared=False)
+        super().__init__(labels, len(_RESERVED) + len(source), len(_RESERVED) + len(target), shared=False)
 
     @classmethod
-    def learn(cls, types: list[str], leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+    def learn(cls, labels: Labels, leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
         lowered: Counter[str] = Counter()
         for token, count in leaves.items():
             lowered[token.lower()] += count
-        return cls(types, by_frequency(lowered)[:size], by_frequency(targets)[:size])
+        return cls(labels, by_frequency(lowered)[:size], by_frequency(targets)[:size])
 
     def encode(self, text: str) -> list[int]:
         return [self._target_id.get(word, UNKNOWN) for word in text.split()]
@@ -169,7 +183,7 @@ class Words(Vocabulary):
     def decode(self, ids: list[int]) -> str:
         return " ".join(self._target[id_ - len(_RESERVED)] for id_ in ids if id_ >= len(_RESERVED))
 
-    def _leaf(self, token: str) -> list[tuple[int, int]]:
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
         return [(self._source_id.get(token.lower(), UNKNOWN), 0)]
 
     def _fields(self) -> dict[str, Any]:

@@ -18,20 +18,26 @@ STANDARD_INPUT = Path("-")
 _ROW_ID = re.compile(r"(\d+)\t")
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, unpacked if its name ends in `.gz`."""
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    """A file to read, unpacked if its name ends in `.gz`."""
     try:
-        content = path.read_bytes()
-        return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(getattr(error, "strerror", None) or str(error), path) from error
 
 
-def decode(content: bytes, path: str | Path, encoding: str = "utf-8-sig") -> str:
+def read_bytes(path: Path) -> bytes:
+    with opened(path) as file:
+        return file.read()
+
+
+def decode(content: bytes, path: str | Path, encoding: str = "utf-8-sig", first_line: int = 1) -> str:
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = first_line + content.count(b"\n", 0, error.start)
         raise InputError(f"not valid {error.encoding.upper()}: save the file as UTF-8", path, line) from error
     if "\0" in text:
         raise InputError("holds NUL bytes, so it is binary or UTF-16: save the file as UTF-8", path)
@@ -54,19 +60,31 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", decode(read_bytes(path), path))
 
 
+def lines_of(text: str) -> list[str]:
+    """Unlike `splitlines`, this leaves form feeds and Unicode separators inside their line."""
+    return [line.removesuffix("\n") for line in io.StringIO(text.removeprefix("\ufeff"), newline=None)]
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file of any size, without their ends."""
+    with opened(path) as file:
+        for number, content in enumerate(file, start=1):
+            yield from lines_of(decode(content, path, "utf-8", number))
+
+
 def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
     """The lines of files in which line n of one belongs to line n of the others.
 
     Where every line of every file starts with `id<TAB>`, the ids must agree and are removed.
     """
-    files = [io.StringIO(read_text(path)).readlines() for path in paths]
+    files = [list(read_lines(path)) for path in paths]
     # Blank lines at the end count only as far as another file has text there.
     count = max((row + 1 for lines in files for row, line in enumerate(lines) if line.strip()), default=0)
     if any(len(lines) < count for lines in files):
         counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
         raise InputError(f"the files must have the same number of lines, but {counts}")
     files = [lines[:count] for lines in files]
-    if all(_ROW_ID.match(line) for lines in files for line in lines if line != "\n"):
+    if all(_ROW_ID.match(line) for lines in files for line in lines if line):
         ids = [[line.partition("\t")[0].strip() for line in lines] for lines in files]
         for row, row_ids in enumerate(zip(*ids, strict=True)):
             if len(set(row_ids) - {""}) > 1:

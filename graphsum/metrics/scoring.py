@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal, get_args
 
 from sacrebleu.metrics import BLEU, CHRF
 
@@ -16,10 +16,11 @@ from graphsum.metrics.rouge import rouge_l
 from graphsum.metrics.sentence_bleu import bleu_cn, bleu_ncs
 
 Texts = Sequence[str]
+Tokenizer = Literal["13a", "intl", "char", "zh", "none", "words"]
 
 METRICS = ("bleu", "chrf++", "bleu-ncs", "bleu-cn", "rouge-l", "meteor")
 DEFAULT_METRICS = METRICS[:-1]  # METEOR needs Java
-TOKENIZERS = ("13a", "intl", "char", "zh", "none", "words")
+TOKENIZERS: tuple[str, ...] = get_args(Tokenizer)
 
 _SENTENCE_MEANS = {
     "bleu-ncs": (bleu_ncs, "mean sentence BLEU-4, 1 added to every order (NeuralCodeSum)"),

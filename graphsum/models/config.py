@@ -1,11 +1,19 @@
 """The settings of a model and of its search. docs/configs.md explains each."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from graphsum.models.encoders.ast_trans import ASTTransConfig
+from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
 from graphsum.models.settings import Probability, Settings
+
+
+def _named(values: Any) -> Any:
+    return {"name": "ast-trans"} | values if isinstance(values, dict) else values
+
+
+EncoderConfig = Annotated[ASTTransConfig | GraphTransformerConfig, Field(discriminator="name"), BeforeValidator(_named)]
 
 
 class DecoderConfig(Settings):
@@ -19,7 +27,8 @@ class DecoderConfig(Settings):
 class ModelConfig(Settings):
     width: PositiveInt = 256
     dropout: Probability = 0.1
-    encoder: ASTTransConfig = ASTTransConfig()
+    token_dropout: Probability = 0.0
+    encoder: EncoderConfig = ASTTransConfig()
     decoder: DecoderConfig = DecoderConfig()
 
     @model_validator(mode="after")

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.models.config import DecoderConfig
-from graphsum.models.sequences import Memory, Packing
+from graphsum.models.sequences import Memory, Packing, sinusoids
 from graphsum.nn.blocks import FeedForward, dropout
 
 
@@ -94,7 +94,9 @@ class TransformerDecoder(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(self, embedded: Tensor, packing: Packing, memory: Memory) -> Tensor:
-        x = dropout(self._with_positions(embedded, packing.position), self.dropout, self.training)
+        x = embedded * self.width**0.5 + sinusoids(packing.position, self.width)
+        x = x.index_add(0, (packing.position == 0).nonzero().squeeze(1), memory.start.to(x.dtype))
+        x = dropout(x, self.dropout, self.training)
         for block in self.blocks:
             x = block(x, packing, memory)
         return self.norm(x)
@@ -105,13 +107,10 @@ class TransformerDecoder(nn.Module):
         return Cache(memory, graph, graph[0].new_empty(shape))
 
     def step(self, embedded: Tensor, cache: Cache) -> Tensor:
-        x = self._with_positions(embedded, torch.tensor(cache.length, device=embedded.device))
+        x = embedded * self.width**0.5 + sinusoids(torch.tensor(cache.length, device=embedded.device), self.width)
+        if not cache.length:
+            x = x + cache.memory.start.unsqueeze(1)
         for layer, block in enumerate(self.blocks):
             x = block.step(x, cache, layer)  # type: ignore[operator]
         cache.length += 1
         return self.norm(x)
-
-    def _with_positions(self, embedded: Tensor, position: Tensor) -> Tensor:
-        frequency = 10_000 ** -(torch.arange(0, self.width, 2, device=position.device) / self.width)
-        angle = position.unsqueeze(-1) * frequency
-        return embedded * self.width**0.5 + torch.cat([angle.sin(), angle.cos()], -1)[..., : self.width]

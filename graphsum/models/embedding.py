@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
+from graphsum.models.encoders.base import Encoded
 from graphsum.models.sequences import MAX_PIECES, STYLES, Memory, Packing
 
 _KINDS = 3
@@ -26,18 +27,20 @@ class PieceEmbedding(nn.Module):
         """Node features [N, width], and what each piece adds to its node's state [pieces, width]."""
         plain = F.embedding(batch.piece_id, self.table) * self.table.size(1) ** 0.5
         role = batch.node_kind[batch.piece_node] * STYLES + batch.piece_style
-        pieces = torch.addcmul(F.embedding(role, self.role), plain, F.embedding(batch.piece_rank, self.rank_gain))
+        gain = F.embedding(batch.piece_rank % MAX_PIECES, self.rank_gain)
+        pieces = torch.addcmul(F.embedding(role, self.role), plain, gain)
         nodes = pieces.new_zeros(batch.num_nodes, pieces.size(1)).index_add_(0, batch.piece_node, pieces)
         nodes = nodes * torch.bincount(batch.piece_node).rsqrt().unsqueeze(1)
         # A piece shows the one before it, which is how the decoder finds the next piece of a word that it copies.
         follows = batch.piece_rank.nonzero().squeeze(1)
         return nodes, pieces.index_add(0, follows, plain.index_select(0, follows - 1) * self.previous_gain)
 
-    def memory(self, node_states: Tensor, pieces: Tensor, batch: Data) -> Memory:
+    def memory(self, encoded: Encoded, pieces: Tensor, batch: Data) -> Memory:
         packing = Packing.of(torch.bincount(batch.batch[batch.piece_node]))
         is_text = batch.node_kind[batch.piece_node] > 0
         return Memory(
-            states=packing.pad(self.norm(node_states.index_select(0, batch.piece_node) + pieces)),
+            states=packing.pad(self.norm(encoded.nodes.index_select(0, batch.piece_node) + pieces)),
             ids=packing.pad(batch.piece_id * is_text),
             is_piece=packing.pad(torch.ones_like(is_text)),
+            start=pieces.new_zeros(packing.rows, pieces.size(1)) if encoded.graphs is None else encoded.graphs,
         )

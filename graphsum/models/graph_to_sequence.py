@@ -19,7 +19,7 @@ class GraphToSequence(nn.Module):
         self.config, self.sizes = config, sizes
         width = config.width
         self.embedding = PieceEmbedding(sizes.source, width)
-        self.encoder = config.encoder.build(width, config.dropout)
+        self.encoder = config.encoder.build(width, config.dropout, sizes)
         self.decoder = TransformerDecoder(config.decoder, width, config.dropout)
         self.output = Output(width, config.decoder.copying)
         self.own_target_table = None if sizes.shared else nn.Parameter(torch.randn(sizes.target, width) * width**-0.5)
@@ -32,8 +32,10 @@ class GraphToSequence(nn.Module):
     def encode(self, batch: Data) -> tuple[Tensor, Memory]:
         """The node states, [N, width], and the decoder's view of them."""
         nodes, pieces = self.embedding(batch)
-        states = self.encoder(dropout(nodes, self.config.dropout, self.training), batch)
-        return states, self.embedding.memory(states, pieces, batch)
+        if self.training and self.config.token_dropout:  # the decoder still sees the pieces, and can copy them
+            nodes = nodes * (torch.rand_like(nodes[:, :1]) >= self.config.token_dropout)
+        encoded = self.encoder(dropout(nodes, self.config.dropout, self.training), batch)
+        return encoded.nodes, self.embedding.memory(encoded, pieces, batch)
 
     def forward(self, batch: Data, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
         """The loss and the negative log-likelihood, each summed over the target pieces."""

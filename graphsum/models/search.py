@@ -1,6 +1,7 @@
 """Batched beam search. With a beam of 1 it is greedy search."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -21,23 +22,27 @@ class Hypothesis(NamedTuple):
 
 @torch.inference_mode()
 def beam_search(
-    model: GraphToSequence, batch: Data, config: DecodingConfig, to_text: Callable[[list[int]], str]
+    members: Sequence[tuple[GraphToSequence, Data]], config: DecodingConfig, to_text: Callable[[list[int]], str]
 ) -> list[list[Hypothesis]]:
     """For each graph, up to `config.beam` different finished texts, best first.
 
     A graph leaves the batch when it has that many and no unfinished hypothesis scores better so far. Nothing
     depends on the other graphs.
+
+    Args:
+        members: One model with its batch, or several, whose probabilities are averaged.
     """
-    beam, device = config.beam, batch.batch.device
-    cache = model.start(batch, beam, config.max_length)
-    graphs = list(range(len(cache.memory.ids)))  # those still in the batch
+    beam, device = config.beam, members[0][1].batch.device
+    caches = [model.start(batch, beam, config.max_length) for model, batch in members]
+    graphs = list(range(len(caches[0].memory.ids)))  # those still in the batch
     finished: list[dict[str, float]] = [{} for _ in graphs]
     pieces = torch.full((len(graphs), beam, 1), START, device=device)  # [B, K, length]
     totals = torch.full((len(graphs), beam), -torch.inf, device=device)
     totals[:, 0] = 0.0  # the hypotheses start alike, so only one counts
 
     for length in range(1, config.max_length + 1):
-        scores = model.step(pieces[..., -1], cache)  # [B, K, V]
+        each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
+        scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
         _forbid(scores, pieces, config.no_repeat)
         size, divisor = scores.size(-1), length**config.length_penalty
         # At most K candidates end, so 2K leave K that go on.
@@ -63,7 +68,8 @@ def beam_search(
         kept = _fill_gaps(going, device)
         graphs = [graphs[row] for row in kept.tolist()]
         totals, pieces = totals[kept], candidates.take_along_dim(order.unsqueeze(-1), 1)[kept]
-        cache.keep(kept, (kept.unsqueeze(1) * beam + parent.gather(1, order)[kept]).flatten())
+        for cache in caches:
+            cache.keep(kept, (kept.unsqueeze(1) * beam + parent.gather(1, order)[kept]).flatten())
 
     ranked = (sorted(texts.items(), key=lambda item: -item[1])[:beam] for texts in finished)
     return [[Hypothesis(*item) for item in items] or [Hypothesis("", -torch.inf)] for items in ranked]

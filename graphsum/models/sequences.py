@@ -8,7 +8,7 @@ from torch import Tensor
 
 UNKNOWN, START, END = 0, 1, 2
 STYLES = 6  # lower case, capitalized or upper case; after a space or not
-MAX_PIECES = 32  # of one node
+MAX_PIECES = 32  # of a syntax tree's leaf; nodes of other graphs are read whole
 
 
 class VocabularySizes(NamedTuple):
@@ -17,6 +17,7 @@ class VocabularySizes(NamedTuple):
     source: int
     target: int
     shared: bool
+    roles: int
 
 
 @dataclass
@@ -50,3 +51,10 @@ class Memory(NamedTuple):
     states: Tensor  # [B, S, width]
     ids: Tensor  # [B, S]; 0 for a piece that cannot be copied
     is_piece: Tensor  # [B, S]; false for padding
+    start: Tensor  # [B, width]; added to the decoder's first input
+
+
+def sinusoids(position: Tensor, width: int) -> Tensor:
+    frequency = 10_000 ** -(torch.arange(0, width, 2, device=position.device) / width)
+    angle = position.unsqueeze(-1) * frequency
+    return torch.cat([angle.sin(), angle.cos()], -1)[..., :width]

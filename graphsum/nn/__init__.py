@@ -2,5 +2,8 @@
 
 from graphsum.nn.ast_trans_conv import ASTTransConv
 from graphsum.nn.ast_trans_encoder import ASTTransEncoder
+from graphsum.nn.graph_transformer_conv import GraphTransformerConv
+from graphsum.nn.graph_transformer_encoder import GraphTransformerEncoder
+from graphsum.nn.relation_encoder import RelationEncoder
 
-__all__ = ["ASTTransConv", "ASTTransEncoder"]
+__all__ = ["ASTTransConv", "ASTTransEncoder", "GraphTransformerConv", "GraphTransformerEncoder", "RelationEncoder"]

@@ -44,6 +44,7 @@ class ASTTransConv(RelationConv):
     _table_row: Tensor
     _mirrored_row: Tensor
     _head_range: Tensor
+    _loop_mask: Tensor | None
 
     def __init__(
         self,
@@ -95,7 +96,10 @@ class ASTTransConv(RelationConv):
     ) -> Tensor | Attention:
         edge_index, relation = self.relations(edge_list(edge_index), edge_type, edge_distance, x.size(0))
         scale = (3 * self.out_channels) ** -0.5
-        return self.attend(x, edge_index, relation, self.tables(), scale, return_attention_weights)
+        if self.explain and self._loop_mask is not None:
+            # PyG expects the caller's self-loops to have been removed. Here they stay, with no weight.
+            self._loop_mask = torch.ones_like(self._loop_mask)
+        return self.attend(self.project(x), edge_index, relation, self.tables(), scale, return_attention_weights)
 
     def relations(
         self, edge_index: Tensor, edge_type: Tensor, edge_distance: Tensor, num_nodes: int

@@ -1,13 +1,12 @@
-from torch import Tensor, nn
+from torch import Tensor
 from torch_geometric.typing import Adj
 
-from graphsum.errors import InputError
 from graphsum.nn.ast_trans_conv import ASTTransConv
-from graphsum.nn.blocks import EncoderBlock
+from graphsum.nn.blocks import EncoderStack, head_width
 from graphsum.ops import Backend
 
 
-class ASTTransEncoder(nn.Module):
+class ASTTransEncoder(EncoderStack):
     """AST-Trans's encoder: pre-norm Transformer blocks around `ASTTransConv`, and a final norm.
 
     The defaults are the paper's. A batch stays packed, so nothing is padded.
@@ -37,31 +36,10 @@ class ASTTransEncoder(nn.Module):
         attention_dropout: float = 0.0,
         backend: Backend = "auto",
     ) -> None:
-        super().__init__()
-        heads = ancestor_heads + sibling_heads
-        if heads < 1 or channels % heads:
-            raise InputError(f"{channels} channels cannot be divided among {heads} heads")
-        self.blocks = nn.ModuleList()
-        for _ in range(num_layers):
-            conv = ASTTransConv(
-                channels,
-                channels // heads,
-                ancestor_heads,
-                sibling_heads,
-                max_ancestor_distance,
-                max_sibling_distance,
-                dropout=attention_dropout,
-                backend=backend,
-            )
-            self.blocks.append(EncoderBlock(conv, channels, feed_forward_channels, dropout))
-        self.norm = nn.LayerNorm(channels)
-
-    def reset_parameters(self) -> None:
-        for module in self.modules():
-            if isinstance(module, ASTTransConv | nn.Linear | nn.LayerNorm):
-                module.reset_parameters()
+        sizes = channels, head_width(channels, ancestor_heads + sibling_heads), ancestor_heads, sibling_heads
+        limits = max_ancestor_distance, max_sibling_distance
+        convs = (ASTTransConv(*sizes, *limits, dropout=attention_dropout, backend=backend) for _ in range(num_layers))
+        super().__init__(convs, channels, feed_forward_channels, dropout)
 
     def forward(self, x: Tensor, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor) -> Tensor:
-        for block in self.blocks:
-            x = block(x, edge_index, edge_type, edge_distance)
-        return self.norm(x)
+        return self.run(x, edge_index, edge_type, edge_distance)

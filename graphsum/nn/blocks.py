@@ -1,8 +1,12 @@
 """The parts of a pre-norm Transformer block."""
 
+from collections.abc import Iterable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+from graphsum.errors import InputError
 
 
 def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
@@ -49,3 +53,28 @@ class EncoderBlock(nn.Module):
     def forward(self, x: Tensor, *edges: Tensor) -> Tensor:
         attended = self.output(self.conv(self.norm(x), *edges))
         return self.feed_forward(dropout(attended, self.dropout, self.training, add_to=x))
+
+
+class EncoderStack(nn.Module):
+    """A block around each of some graph layers, and a final norm."""
+
+    def __init__(self, convs: Iterable[nn.Module], channels: int, feed_forward_channels: int, dropout: float) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(EncoderBlock(conv, channels, feed_forward_channels, dropout) for conv in convs)
+        self.norm = nn.LayerNorm(channels)
+
+    def reset_parameters(self) -> None:
+        for module in self.modules():
+            if module is not self and hasattr(module, "reset_parameters"):
+                module.reset_parameters()  # type: ignore[operator]
+
+    def run(self, x: Tensor, *edges: Tensor) -> Tensor:
+        for block in self.blocks:
+            x = block(x, *edges)
+        return self.norm(x)
+
+
+def head_width(channels: int, heads: int) -> int:
+    if heads < 1 or channels % heads:
+        raise InputError(f"{channels} channels cannot be divided among {heads} heads")
+    return channels // heads

@@ -1,6 +1,5 @@
 """Relation attention as a message-passing layer."""
 
-import torch
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 from torch_geometric.nn.dense.linear import Linear
@@ -48,10 +47,13 @@ class RelationConv(MessagePassing):
         super().reset_parameters()
         self.lin_qkv.reset_parameters()
 
+    def project(self, x: Tensor) -> Tensor:
+        """Each node's query, key and value. [N, 3, heads, width]"""
+        return self.lin_qkv(x).unflatten(-1, (3, self.heads, self.out_channels))
+
     def attend(
-        self, x: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, return_weights: bool
+        self, qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, return_weights: bool
     ) -> Tensor | Attention:
-        qkv = self.lin_qkv(x).unflatten(-1, (3, self.heads, self.out_channels))
         dropout = self.dropout if self.training else 0.0
         is_watched = bool(return_weights or self.explain or any(getattr(self, hooks) for hooks in _HOOKS))
         if is_watched and self.backend == "fused":
@@ -61,9 +63,6 @@ class RelationConv(MessagePassing):
 
         check_shapes(qkv, edge_index, relation, tables)
         weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
-        if self.explain and self._loop_mask is not None:
-            # PyG expects the caller's self-loops to have been removed. Here they stay, with no weight.
-            self._loop_mask: Tensor | None = torch.ones_like(self._loop_mask)
         # propagate_type: (value: Tensor, weight: Tensor, relation: Tensor, value_table: OptTensor)
         out = self.propagate(edge_index, value=qkv[:, 2], weight=weight, relation=relation, value_table=tables.value)
         out = self._merge_heads(out).to(qkv.dtype)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,6 +12,7 @@ from ruamel.yaml import YAML, YAMLError
 from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
 from graphsum.errors import InputError
 from graphsum.io.text import read_text
+from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.settings import Probability, Settings
 
@@ -18,7 +20,7 @@ from graphsum.models.settings import Probability, Settings
 _FREE_KEYS = (
     "output", "decoding", "data.root", "data.train", "data.valid", "data.test", "data.corpus", "data.cache",
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
-    "training.checkpoint_minutes", "training.device", "training.precision",
+    "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
 )  # fmt: skip
 
 
@@ -35,6 +37,7 @@ class OptimizerConfig(Settings):
 
 class TrainingConfig(Settings):
     batch_size: PositiveInt = 64
+    micro_batches: PositiveInt = 1
     label_smoothing: Probability = 0.1
     average_steps: NonNegativeInt = 500
     max_epochs: PositiveInt = 100
@@ -48,6 +51,19 @@ class TrainingConfig(Settings):
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
 
+class ScoringConfig(Settings):
+    lowercase: bool = False
+    tokenize: Tokenizer | None = None
+    max_references: PositiveInt | None = None
+
+    def score(self, outputs: Sequence[tuple[str, Sequence[str]]], metrics: Sequence[str]) -> dict[str, Score]:
+        """Score texts, each of which comes with its references."""
+        references = [texts[: self.max_references] for _, texts in outputs]
+        scores = score([text for text, _ in outputs], references, metrics, self.lowercase, self.tokenize)
+        limit = f", the first {self.max_references} references" if self.max_references else ""
+        return {name: replace(result, variant=result.variant + limit) for name, result in scores.items()}
+
+
 class Config(Settings):
     output: Path
     seed: NonNegativeInt = 0
@@ -58,6 +74,7 @@ class Config(Settings):
     optimizer: OptimizerConfig = OptimizerConfig()
     training: TrainingConfig = TrainingConfig()
     decoding: DecodingConfig = DecodingConfig()
+    scoring: ScoringConfig = ScoringConfig()
 
     @model_validator(mode="after")
     def _copying_needs_subwords(self) -> Self:

@@ -9,24 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from graphsum.datasets import CodeDataset
+from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
 from graphsum.io.text import write_json_lines, write_text
-from graphsum.metrics import DEFAULT_METRICS, Score, score
+from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
-from graphsum.training.config import load_config
+from graphsum.training.config import Config, ScoringConfig, load_config
 from graphsum.training.examples import problems, require_references
 from graphsum.training.run_folder import RunFolder
-
-_WINDOW = 512  # graphs in memory at a time
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Scores on all examples that have a reference, and on those whose code is not in the training set.
+    """Scores on all examples that have a reference, and on those whose graph is not in the training set.
 
     `repeats` is None for a bare model folder, which does not know its training set.
     """
@@ -68,26 +66,27 @@ def evaluate(
     folder, model = RunFolder(run), Model.load(run)
     if folder.path.name == folder.best.name and RunFolder(folder.path.parent).config.exists():
         folder = RunFolder(folder.path.parent)
+    if file is None and not folder.config.exists():
+        raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
     settings = model.decoding.changed(**decoding)
-    dataset = _dataset(folder, model, file, split, language)
+    config = load_config(folder.config) if folder.config.exists() else None
+    scoring = config.scoring if config else ScoringConfig()
+    dataset = _dataset(config, model, file, split, language)
     require_references(dataset)
+    model.check(dataset)
 
     is_known = folder.fingerprints.exists()
     is_repeat = np.isin(dataset.facts("fingerprint"), np.load(folder.fingerprints) if is_known else [])
     rows: list[dict[str, Any]] = []
-    for start in range(0, len(dataset), _WINDOW):
-        graphs = list(dataset[start : start + _WINDOW])
-        for graph, beam in zip(graphs, model.search(graphs, **decoding), strict=True):
-            repeat = bool(is_repeat[len(rows)]) if is_known else None
-            rows.append(
-                {"origin": graph.origin, "text": beam[0].text, "references": graph.references, "repeat": repeat}
-            )
+    for graph, beam in model.search_in_parts(dataset, **decoding):
+        repeat = bool(is_repeat[len(rows)]) if is_known else None
+        rows.append({"origin": graph.origin, "text": beam[0].text, "references": graph.references, "repeat": repeat})
         if on_progress:
             on_progress(len(rows), len(dataset))
 
     scored = [row for row in rows if row["references"]]
     fresh = [row for row in scored if row["repeat"] is False]
-    scores = _score(scored, metrics)
+    scores = _score(scoring, scored, metrics)
     for number, row in enumerate(scored):
         row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
     # Other data or other settings get another folder, so that no result replaces a different one.
@@ -98,7 +97,7 @@ def evaluate(
         repeats=len(scored) - len(fresh) if is_known else None,
         problems=Counter(problem for problem, _ in problems(dataset)),
         scores=scores,
-        scores_without_repeats=scores if len(fresh) == len(scored) else _score(fresh, metrics),
+        scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, metrics),
         decoding=settings.model_dump(),
         folder=folder.evaluations / name,
     )
@@ -109,16 +108,14 @@ def evaluate(
 
 
 def _dataset(
-    folder: RunFolder, model: Model, file: str | Path | None, split: Split, language: str | None
-) -> CodeDataset:
-    data = load_config(folder.config).data if folder.config.exists() else None
-    if file is not None:
-        language = language or (data.language if data else None)
-        return CodeDataset(file, language, model.preprocessing, data.cache if data else None)
-    if data is None:
-        raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
-    return load_split(data, model.preprocessing, split)
+    config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
+) -> GraphDataset:
+    if config is None:
+        return GraphDataset(Path(file or ""), language, model.preprocessing)
+    if file is None:
+        return load_split(config.data, model.preprocessing, split)
+    return GraphDataset(file, language or config.data.language, model.preprocessing, config.data.cache)
 
 
-def _score(rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
-    return score([row["text"] for row in rows], [row["references"] for row in rows], metrics) if rows else {}
+def _score(scoring: ScoringConfig, rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
+    return scoring.score([(row["text"], row["references"]) for row in rows], metrics) if rows else {}

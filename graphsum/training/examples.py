@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from torch_geometric.data import Data
 
-from graphsum.datasets import CodeDataset, Preprocessing, batches_by_size, collate
+from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.models.sequences import END
 
 
 class Examples:
-    def __init__(self, dataset: CodeDataset, vocabulary: Vocabulary, preprocessing: Preprocessing) -> None:
+    def __init__(self, dataset: GraphDataset, vocabulary: Vocabulary, preprocessing: Preprocessing) -> None:
         self.dataset, self.vocabulary, self.preprocessing = dataset, vocabulary, preprocessing
         counts = dataset.facts("num_references").astype(np.int64)
         self._graph = np.repeat(np.arange(len(counts)), counts)
@@ -34,15 +34,15 @@ class Examples:
         return collate(graphs, self.vocabulary, targets)
 
 
-def require_references(dataset: CodeDataset) -> None:
+def require_references(dataset: GraphDataset) -> None:
     if not dataset.facts("num_references").any():
-        raise InputError("no record has a summary", dataset.files[0].path)
+        raise InputError("no record has a summary or text", dataset.files[0].path)
 
 
-def problems(dataset: CodeDataset) -> Iterator[tuple[str, int]]:
+def problems(dataset: GraphDataset) -> Iterator[tuple[str, int]]:
     """Each example that is not used as it stands, with what happens to it."""
     for problem, is_affected in (
-        ("without a summary (skipped)", dataset.facts("num_references") == 0),
+        ("without a reference (skipped)", dataset.facts("num_references") == 0),
         ("with a syntax error (read as far as it parses)", dataset.facts("syntax_error")),
         ("too large (cut)", dataset.facts("truncated")),
     ):

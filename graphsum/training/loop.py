@@ -5,19 +5,21 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from graphsum.datasets import CodeDataset
+from graphsum.datasets import GraphDataset
 from graphsum.datasets.splits import load_split
 from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.errors import InputError
 from graphsum.io.text import read_text, write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import WEIGHTS, Model
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, problems, require_references
 from graphsum.training.hardware import keep_freed_memory
+from graphsum.training.processes import Processes
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import Progress
 from graphsum.training.trainer import Trainer
@@ -50,17 +52,23 @@ class Outcome:
 
 
 def train(config: Config, observer: Observer | None = None) -> Outcome:
-    """Train into `config.output`, and resume if that holds a checkpoint. Ctrl-C and SIGTERM save and return."""
-    observer, folder = observer or Observer(), RunFolder(config.output)
+    """Train into `config.output`, and resume if that holds a checkpoint. Ctrl-C and SIGTERM save and return.
+
+    Under `torchrun`, every process calls this, and only the first one's observer is told anything.
+    """
+    processes, folder = Processes(config.training.device), RunFolder(config.output)
+    observer = observer if observer and not processes.rank else Observer()
     check_metrics({config.training.metric} - {"loss"})
-    folder.check(config)
+    processes.from_main(lambda: folder.check(config))
     datasets = {split: load_split(config.data, config.preprocessing, split) for split in ("train", "valid")}
+    if len(set(processes.join([tuple(dataset.content_key for dataset in datasets.values())]))) > 1:
+        raise InputError("the machines do not have the same data", config.data.root)
     for split, dataset in datasets.items():
         require_references(dataset)
         observer.read(split, len(dataset), Counter(problem for problem, _ in problems(dataset)))
     keep_freed_memory()
-    with folder.locked():
-        trainer = _set_up(config, folder, datasets)
+    with nullcontext() if processes.rank else folder.locked():
+        trainer = _set_up(config, folder, datasets, processes)
         observer.started(trainer)
         with _noting_signals() as interrupted:
             reason = _run(trainer, folder, observer, interrupted)
@@ -68,38 +76,53 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
     return Outcome(reason, next((entry for entry in reversed(history) if entry["best"]), None))
 
 
-def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, CodeDataset]) -> Trainer:
-    resumes = folder.last.exists()
+def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset], processes: Processes) -> Trainer:
+    def vocabulary_text() -> str:
+        if resumes:
+            return read_text(folder.tokenizer)
+        return Vocabulary.fit(datasets["train"], config.vocabulary, config.preprocessing).to_json()
+
+    resumes = processes.from_main(folder.last.exists)
+    vocabulary = Vocabulary.from_json(processes.from_main(vocabulary_text))
+    training, validation = (Examples(dataset, vocabulary, config.preprocessing) for dataset in datasets.values())
+    trainer = Trainer(config, training, validation, processes)
     if resumes:
-        vocabulary = Vocabulary.from_json(read_text(folder.tokenizer))
+        trainer.state.restore(folder.last, processes)
     else:
-        vocabulary = Vocabulary.fit(datasets["train"], config.vocabulary, config.preprocessing)
-    trainer = Trainer(config, *(Examples(dataset, vocabulary, config.preprocessing) for dataset in datasets.values()))
-    if resumes:
-        trainer.state.restore(folder.last)
-        if (folder.best / WEIGHTS).exists():
-            best = Model.load(folder.best, "cpu")
-            if best.decoding != config.decoding:
-                best.decoding = config.decoding
-                best.save(folder.best)
-    else:
-        folder.save_fingerprints(datasets["train"].facts("fingerprint"))
-        write_text(folder.tokenizer, vocabulary.to_json())
-        write_json_lines(folder.problems, (
-            {"split": split, "origin": dataset[row].origin, "problem": problem}
-            for split, dataset in datasets.items() for problem, row in problems(dataset)
-        ))  # fmt: skip
-    write_text(folder.config, config.to_yaml())
-    if not resumes:
-        trainer.state.save(folder.last)
+        for dataset in datasets.values():
+            trainer.model.check(dataset)
+    processes.from_main(lambda: (_update_folder if resumes else _start_folder)(trainer, folder))
     return trainer
 
 
-def _run(trainer: Trainer, folder: RunFolder, observer: Observer, interrupted: threading.Event) -> str:
-    settings, progress = trainer.config.training, trainer.state.progress
+def _start_folder(trainer: Trainer, folder: RunFolder) -> None:
+    datasets = {"train": trainer.training.dataset, "valid": trainer.validation.dataset}
+    folder.save_fingerprints(datasets["train"].facts("fingerprint"))
+    write_text(folder.tokenizer, trainer.model.vocabulary.to_json())
+    write_json_lines(folder.problems, (
+        {"split": split, "origin": dataset[row].origin, "problem": problem}
+        for split, dataset in datasets.items() for problem, row in problems(dataset)
+    ))  # fmt: skip
+    write_text(folder.config, trainer.config.to_yaml())
+    trainer.state.save(folder.last)
+
+
+def _update_folder(trainer: Trainer, folder: RunFolder) -> None:
+    write_text(folder.config, trainer.config.to_yaml())
+    if (folder.best / WEIGHTS).exists():
+        best = Model.load(folder.best, "cpu")
+        if best.decoding != trainer.config.decoding:
+            best.decoding = trainer.config.decoding
+            best.save(folder.best)
+
+
+def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: threading.Event) -> str:
+    settings, progress, processes = trainer.config.training, trainer.state.progress, trainer.processes
     period = settings.validate_every * trainer.steps_per_epoch
     origin, saved_at = time.monotonic() - progress.seconds, progress.seconds
     while True:
+        # All processes must decide alike, so they agree on the time and on signals.
+        progress.seconds, interrupted = processes.max(time.monotonic() - origin, signalled.is_set())
         spent = _budgets(settings, progress, trainer.steps_per_epoch)
         reason = next((f"reached {name}" for name, share in spent.items() if share >= 1), None)
         if reason is None and _has_stalled(settings, progress, period):
@@ -107,21 +130,20 @@ def _run(trainer: Trainer, folder: RunFolder, observer: Observer, interrupted: t
         is_validated = progress.step == (progress.history[-1]["step"] if progress.history else 0)
         observer.stepped(progress, min(1.0, max(spent.values())))
 
-        if not is_validated and (reason or progress.step % period == 0) and not interrupted.is_set():
+        if reason and is_validated:
+            return reason
+        if interrupted:
+            processes.from_main(lambda: trainer.state.save(folder.last))
+            return INTERRUPTED
+        if not is_validated and (reason or progress.step % period == 0):
             _validate(trainer, folder, origin)
             saved_at = progress.seconds
             observer.validated(progress.history)
-        elif reason and is_validated:
-            return reason
-        elif interrupted.is_set():
-            trainer.state.save(folder.last)
-            return INTERRUPTED
-        else:
-            trainer.step()
-            progress.seconds = time.monotonic() - origin
-            if progress.seconds - saved_at >= 60 * settings.checkpoint_minutes:
-                trainer.state.save(folder.last)
-                saved_at = progress.seconds
+            continue
+        if progress.seconds - saved_at >= 60 * settings.checkpoint_minutes:
+            processes.from_main(lambda: trainer.state.save(folder.last))
+            saved_at = progress.seconds
+        trainer.step()
 
 
 def _budgets(settings: TrainingConfig, progress: Progress, steps_per_epoch: int) -> dict[str, float]:
@@ -148,7 +170,7 @@ def _has_stalled(settings: TrainingConfig, progress: Progress, period: int) -> b
 def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
     progress, metric = trainer.state.progress, trainer.config.training.metric
     results = trainer.validate()
-    progress.seconds = time.monotonic() - origin
+    (progress.seconds,) = trainer.processes.max(time.monotonic() - origin)
     entry = {
         "step": progress.step,
         "epoch": progress.step / trainer.steps_per_epoch,
@@ -160,6 +182,8 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
     entry["best"] = all(_merit(entry, metric) > _merit(earlier, metric) for earlier in progress.history)
     progress.history.append(entry)
     progress.surprise_sum, progress.pieces_sum, progress.examples_sum, progress.step_seconds_sum = (0.0, 0, 0, 0.0)
+    if trainer.processes.rank:
+        return
     # The checkpoint comes last: a run that is killed before it does all of this again.
     if entry["best"]:
         trainer.model.save(folder.best)

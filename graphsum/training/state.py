@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from graphsum.errors import InputError
 from graphsum.io.text import replacing
+from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1
 
@@ -38,9 +39,7 @@ class State:
     progress: Progress
 
     def save(self, path: Path) -> None:
-        tensors = self._weights().state_dict() | {"random.cpu": torch.get_rng_state()}
-        if self._device().type == "cuda":
-            tensors["random.cuda"] = torch.cuda.get_rng_state(self._device())
+        tensors = self._weights().state_dict()
         for number, optimizer in enumerate(self.optimizers):
             for index, slots in optimizer.state_dict()["state"].items():
                 tensors |= {f"optimizer.{number}.{index}.{slot}": value for slot, value in slots.items()}
@@ -48,16 +47,16 @@ class State:
         with replacing(path) as partial:
             partial.write_bytes(safetensors.torch.save(tensors, metadata))
 
-    def restore(self, path: Path) -> None:
+    def restore(self, path: Path, processes: Processes) -> None:
+        """Only the main process reads the file, so machines need not share a folder."""
         try:
-            with safe_open(path, "pt") as file:
-                metadata = file.metadata()
+            metadata, tensors = processes.from_main(lambda: _read(path))
             if int(metadata["format_version"]) > FORMAT_VERSION:
                 raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
             progress = Progress(**json.loads(metadata["progress"]))
             if progress.data_key != self.progress.data_key:
                 raise InputError("this run was started on other data: choose another output folder", path.parent)
-            self._load(safetensors.torch.load(path.read_bytes()))
+            self._load(tensors)
         except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
             raise InputError(f"the checkpoint is damaged: {' '.join(repr(error).split())[:200]}", path) from error
         self.progress = progress
@@ -72,12 +71,11 @@ class State:
                     _, _, index, slot = name.split(".")
                     slots.setdefault(int(index), {})[slot] = value.clone()
             optimizer.load_state_dict(optimizer.state_dict() | {"state": slots})
-        torch.set_rng_state(tensors["random.cpu"])
-        if self._device().type == "cuda" and "random.cuda" in tensors:
-            torch.cuda.set_rng_state(tensors["random.cuda"], self._device())
 
     def _weights(self) -> nn.Module:
         return nn.ModuleDict({"network": self.network, "average": self.average})
 
-    def _device(self) -> torch.device:
-        return next(self.network.parameters()).device
+
+def _read(path: Path) -> tuple[dict[str, str], dict[str, Tensor]]:
+    with safe_open(path, "pt") as file:
+        return file.metadata(), safetensors.torch.load(path.read_bytes())

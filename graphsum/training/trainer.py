@@ -3,33 +3,30 @@
 import copy
 import math
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from torch_geometric.data import Data
 
 from graphsum.errors import GraphsumError
-from graphsum.metrics import score
 from graphsum.models import GraphToSequence
-from graphsum.pipeline import Model, resolve_device
+from graphsum.pipeline import Model
 from graphsum.training.config import Config
 from graphsum.training.examples import Examples
 from graphsum.training.hardware import training_dtype
 from graphsum.training.optimizers import build_optimizers, learning_rate
+from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State
 
 
 class Trainer:
     """Holds the network and its optimizers. `model` is the average of its weights, ready to generate."""
 
-    def __init__(self, config: Config, training: Examples, validation: Examples) -> None:
-        self.config, self.training, self.validation = config, training, validation
-        self.accelerator = Accelerator(cpu=resolve_device(config.training.device).type == "cpu")
-        if self.accelerator.num_processes > 1:
-            raise GraphsumError("training on several processes is not supported yet")
-        self.device = self.accelerator.device
+    def __init__(self, config: Config, training: Examples, validation: Examples, processes: Processes) -> None:
+        self.config, self.training, self.validation, self.processes = config, training, validation, processes
+        self.device = processes.device
         self.dtype = training_dtype(config.training.precision, self.device)
         self.steps_per_epoch = math.ceil(len(training) / config.training.batch_size)
 
@@ -40,53 +37,75 @@ class Trainer:
         optimizers = build_optimizers(self.network, config.optimizer, self.dtype)
         data_key = f"{training.dataset.content_key} {validation.dataset.content_key}"
         self.state = State(self.network, average, optimizers, Progress(data_key))
-        self._prepared = self.accelerator.prepare_model(self.network)
         self._epoch, self._batches = -1, list[np.ndarray]()
 
     def step(self) -> None:
-        started, progress, settings = time.perf_counter(), self.state.progress, self.config.training
+        started, progress = time.perf_counter(), self.state.progress
+        # The order of examples and all dropout follow from the seed and the step, so neither needs saving.
         epoch, position = divmod(progress.step, self.steps_per_epoch)
-        if epoch != self._epoch:  # an epoch's order depends on nothing but the seed, so it needs no saving
+        if epoch != self._epoch:
             random = np.random.default_rng([self.config.seed, epoch])
-            self._epoch, self._batches = epoch, self.training.batches(settings.batch_size, random)
-        batch = self._batch(self.training, self._batches[position])
+            self._epoch, self._batches = epoch, self.training.batches(self.config.training.batch_size, random)
+        seeds = np.random.SeedSequence([self.config.seed, progress.step, self.processes.rank])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
 
-        with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-            loss, surprise = self._prepared(batch, settings.label_smoothing)
-        self.accelerator.backward(loss / len(batch.target_id))
-        norm = self.accelerator.clip_grad_norm_(self.network.parameters(), self.config.optimizer.clip_norm or math.inf)
-        if not math.isfinite(norm):
-            raise GraphsumError(f"training diverged at step {progress.step + 1}: lower optimizer.learning_rate")
+        surprise, pieces = self._find_gradients(self._batches[position])
+        self._update(progress.step + 1)
         progress.step += 1
-        for optimizer in self.state.optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = learning_rate(self.config.optimizer, progress.step)
-            optimizer.step()
-            optimizer.zero_grad()
-        # Early on, the average reaches back over a tenth of the steps so far.
-        horizon = max(1.0, min(settings.average_steps, progress.step / 10))
-        with torch.no_grad():
-            torch._foreach_lerp_(list(self.state.average.parameters()), list(self.network.parameters()), 1 / horizon)
-
-        progress.surprise_sum += float(surprise)
-        progress.pieces_sum += len(batch.target_id)
-        progress.examples_sum += len(batch.target_length)
+        progress.surprise_sum += surprise
+        progress.pieces_sum += pieces
+        progress.examples_sum += len(self._batches[position])
         progress.step_seconds_sum += time.perf_counter() - started
 
     @torch.no_grad()
     def validate(self) -> dict[str, Any]:
         """The loss for each piece, and the chosen metric of greedy outputs."""
-        surprise, pieces = 0.0, 0
+        surprise, pieces = 0.0, 0.0
         for rows in self.validation.batches(self.config.training.batch_size):
-            batch = self._batch(self.validation, rows)
-            surprise += float(self.model.network(batch)[1])
-            pieces += len(batch.target_id)
+            for batch in self._own_parts(self.validation, rows):
+                surprise += float(self.model.network(batch)[1])
+                pieces += len(batch.target_id)
+        surprise, pieces = self.processes.sum(surprise, pieces)
         results = {"loss": surprise / pieces}
         if (metric := self.config.training.metric) != "loss":
-            graphs = [graph for graph in self.validation.dataset if graph.references]
-            texts = [beam[0].text for beam in self.model.search(graphs, beam=1)]
-            results[metric] = score(texts, [graph.references for graph in graphs], [metric])[metric].value
+            dataset = self.validation.dataset
+            own = self.processes.share(np.flatnonzero(dataset.facts("num_references")).tolist())
+            beams = self.model.search_in_parts((dataset[row] for row in own), beam=1)
+            outputs = self.processes.join([(beam[0].text, graph.references) for graph, beam in beams])
+            results[metric] = self.processes.from_main(
+                lambda: self.config.scoring.score(outputs, [metric])[metric].value
+            )
         return results
 
-    def _batch(self, examples: Examples, rows: np.ndarray) -> Data:
-        return self.network.encoder.transform(examples.collate(rows)).to(self.device)
+    def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
+        """Those of the mean loss over all pieces of a batch, however it is divided."""
+        surprise, pieces = 0.0, 0.0
+        for batch in self._own_parts(self.training, rows):
+            with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
+                loss, own_surprise = self.network(batch, self.config.training.label_smoothing)
+            self.processes.accelerator.backward(loss)
+            surprise += float(own_surprise)
+            pieces += len(batch.target_id)
+        surprise, pieces = self.processes.sum(surprise, pieces)
+        self.processes.sum_gradients(self.network.parameters())
+        torch._foreach_div_([weight.grad for weight in self.network.parameters() if weight.grad is not None], pieces)
+        return surprise, round(pieces)
+
+    def _update(self, step: int) -> None:
+        weights = list(self.network.parameters())
+        if not math.isfinite(torch.nn.utils.clip_grad_norm_(weights, self.config.optimizer.clip_norm or math.inf)):
+            raise GraphsumError(f"training diverged at step {step}: lower optimizer.learning_rate")
+        for optimizer in self.state.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = learning_rate(self.config.optimizer, step)
+            optimizer.step()
+            optimizer.zero_grad()
+        # Early on, the average reaches back over a tenth of the steps so far.
+        horizon = max(1.0, min(self.config.training.average_steps, step / 10))
+        with torch.no_grad():
+            torch._foreach_lerp_(list(self.state.average.parameters()), list(weights), 1 / horizon)
+
+    def _own_parts(self, examples: Examples, rows: np.ndarray) -> Iterator[Data]:
+        for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
+            if len(part):
+                yield self.network.encoder.transform(examples.collate(part)).to(self.device)

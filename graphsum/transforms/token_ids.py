@@ -67,11 +67,14 @@ class TokenIds(BaseTransform):
         if isinstance(data, Batch):
             return each_graph(self, data)
         device = None if data.edge_index is None else data.edge_index.device
-        for name, attribute, known in (("x", "node_token", self._token_id), ("edge_role", "edge_token", self._role_id)):
-            if attribute == "node_token" or attribute in data:
-                ids = [known.get(token, UNKNOWN) for token in getattr(data, attribute)]
-                data[name] = torch.tensor(ids, dtype=torch.long, device=device)
+        ids = [self._token_id.get(token, UNKNOWN) for token in data.node_token]
+        data.x = torch.tensor(ids, dtype=torch.long, device=device)
+        if "edge_token" in data:
+            data.edge_role = torch.tensor(self.role_ids(data.edge_token), dtype=torch.long, device=device)
         return data
+
+    def role_ids(self, labels: Iterable[str]) -> list[int]:
+        return [self._role_id.get(label, UNKNOWN) for label in labels]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(num_tokens={self.num_tokens}, num_roles={self.num_roles})"

@@ -60,7 +60,7 @@ def test_label_smoothing_is_that_of_cross_entropy():
 def test_a_wide_beam_finds_the_best_texts_with_their_uncached_scores():
     model, vocabulary = build("words", size=3)
     config = DecodingConfig(beam=40, max_length=3, length_penalty=0.6)
-    beams = beam_search(model, batch_of(model, vocabulary, GRAPHS), config, vocabulary.decode)
+    beams = beam_search([(model, batch_of(model, vocabulary, GRAPHS))], config, vocabulary.decode)
     texts = [list(ids) for length in (1, 2, 3) for ids in itertools.product([3, 4, 5], repeat=length)]
     for graph, beam in zip(GRAPHS, beams, strict=True):
         scores = {}
@@ -81,13 +81,13 @@ def test_a_beam_of_one_takes_the_likeliest_piece_each_time():
         while len(ids) <= 6 and ids[-1] != END:
             first_allowed = END + (len(ids) == 1)
             ids.append(first_allowed + int(model.step(torch.tensor([ids[-1:]]), cache)[0, 0, first_allowed:].argmax()))
-    ((best,),) = beam_search(model, batch, DecodingConfig(beam=1, max_length=6), vocabulary.decode)
+    ((best,),) = beam_search([(model, batch)], DecodingConfig(beam=1, max_length=6), vocabulary.decode)
     assert best.text == vocabulary.decode(ids)
 
 
 def test_no_repeat():
     model, vocabulary = build("words", size=3)
     config = DecodingConfig(max_length=30, no_repeat=2, length_penalty=3)
-    for text, _ in beam_search(model, batch_of(model, vocabulary, GRAPHS[:1]), config, vocabulary.decode)[0]:
+    for text, _ in beam_search([(model, batch_of(model, vocabulary, GRAPHS[:1]))], config, vocabulary.decode)[0]:
         pairs = list(itertools.pairwise(text.split()))
         assert len(set(pairs)) == len(pairs) > 3

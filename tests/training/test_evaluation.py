@@ -27,6 +27,6 @@ def test_references_are_scored_as_written_and_rows_stay_aligned(toy_run, tmp_pat
     result = evaluate(toy_run, tmp_path / "a.jsonl", metrics=["rouge-l"], beam=1)
     rows = outputs(result)
     assert [row["references"] for row in rows] == [["Broken."], [], [long["summary"].strip()]]
-    assert (result.examples, result.problems["without a summary (skipped)"]) == (2, 1)
+    assert (result.examples, result.problems["without a reference (skipped)"]) == (2, 1)
     expected = score([rows[2]["text"]], [long["summary"]], ["rouge-l"])["rouge-l"].value
     assert 0 < rows[2]["scores"]["rouge-l"] == pytest.approx(expected)

@@ -4,10 +4,13 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphsum.models.encoders.base import Encoder
+from graphsum.errors import InputError
+from graphsum.models.encoders.base import Encoded, Encoder
+from graphsum.models.sequences import VocabularySizes
 from graphsum.models.settings import Probability, Settings
 from graphsum.nn import ASTTransEncoder
 from graphsum.transforms import TreeRelations
+from graphsum.transforms.forest import parents
 
 
 class ASTTransConfig(Settings):
@@ -24,7 +27,7 @@ class ASTTransConfig(Settings):
     def heads(self) -> int:
         return self.ancestor_heads + self.sibling_heads
 
-    def build(self, width: int, dropout: float) -> Encoder:
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         return ASTTrans(self, width, dropout)
 
 
@@ -44,8 +47,17 @@ class ASTTrans(Encoder):
             attention_dropout=config.attention_dropout,
         )
 
+    def check(self, graph: Data) -> None:
+        try:
+            parents(graph)
+        except InputError as error:
+            raise InputError(f"AST-Trans reads trees, and {error.cause}", graph.origin) from None
+
+    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
+        return not is_syntax_tree
+
     def transform(self, batch: Data) -> Data:
         return self.relations(batch)
 
-    def forward(self, x: Tensor, batch: Data) -> Tensor:
-        return self.stack(x, batch.edge_index, batch.edge_type, batch.edge_distance)
+    def forward(self, x: Tensor, batch: Data) -> Encoded:
+        return Encoded(self.stack(x, batch.edge_index, batch.edge_type, batch.edge_distance))

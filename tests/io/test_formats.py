@@ -5,7 +5,7 @@ import pytest
 
 from graphsum import InputError
 from graphsum.io import from_code
-from graphsum.io.records import read_records
+from graphsum.io.formats import read_records
 
 CODE, TEXT = "def f(a):\n  return 'x y'", "Gives it's \u2028 value."
 LAYOUTS = {
@@ -35,7 +35,7 @@ def test_every_layout_gives_the_same_record(layout, saved, tmp_path):
     for name, text in LAYOUTS[layout].items():
         content = ("\ufeff" + text.replace("\n", "\r\n") if saved == "windows" else text).encode()
         (tmp_path / (name + suffix)).write_bytes(gzip.compress(content) if suffix else content)
-    (record,) = read_records(tmp_path / (next(iter(LAYOUTS[layout])) + suffix), "python")
+    ((_, record),) = read_records(tmp_path / (next(iter(LAYOUTS[layout])) + suffix), "python")
     assert from_code(record.code, record.language).node_token == from_code(CODE, "python").node_token
     assert [text.split() for text in record.references] == [TEXT.split()]
 
@@ -75,7 +75,55 @@ def test_bad_files_are_named_with_the_cause(files, message, tmp_path):
     ],
 )
 def test_published_data_sets(shared, archive, name, language, count):
-    records = list(read_records(shared(archive) / name, language))
+    records = [record for _, record in read_records(shared(archive) / name, language)]
     assert len(records) == count
     assert all(record.references for record in records)
     assert sum(from_code(record.code, record.language, "keep").syntax_error for record in records[:100]) <= 3
+
+
+def test_anyones_own_graphs(tmp_path):
+    edges = [[0, 1, "a"], [1, "b", 0], {"source": 0, "target": 0, "label": "c"}, [1, 1]]
+    rows = [{"nodes": ["New York", 7], "edges": edges, "text": ["One.", "Two."]}, {"nodes": ["x"], "edges": []}]
+    first, second = (r.graph() for _, r in read_records(write(tmp_path, {"a.jsonl": "\n".join(map(json.dumps, rows))})))
+    assert (first.node_token, first.edge_token, first.references) == (["New York", "7"], [*"abc", ""], ["One.", "Two."])
+    assert first.edge_index.tolist() == [[0, 1, 0, 1], [1, 0, 0, 1]]
+    assert (second.edge_index.shape, second.references) == ((2, 0), [])
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"nodes": []}, "`nodes`"),
+        ({"nodes": [["a"]]}, "`nodes`"),
+        ({"edges": None}, "`edges`"),
+        ({"edges": [[0, 1]]}, "out of range"),
+        ({"edges": [[0, -1]]}, "out of range"),
+        ({"edges": [["a", "b", "a"]]}, "by their number"),
+        ({"positions": [0, 1]}, "`positions`"),
+    ],
+)
+def test_bad_graphs_are_named(fields, message, tmp_path):
+    with pytest.raises(InputError, match=f"a.jsonl:1: .*{message}"):
+        list(read_records(write(tmp_path, {"a.jsonl": json.dumps({"nodes": ["a"], "edges": []} | fields)})))
+
+
+def test_a_folder_is_its_files_in_order(tmp_path):
+    write(tmp_path, {"amrs-wb.txt": "# header\n\n(b / b)", "amrs-bolt.txt": "(a / a)\n(c / c)", ".DS_Store": "\0"})
+    found = [(path.name, record.tokens) for path, record in read_records(tmp_path)]
+    assert found == [("amrs-bolt.txt", ["a"]), ("amrs-bolt.txt", ["c"]), ("amrs-wb.txt", ["b"])]
+
+
+@pytest.mark.parametrize(
+    ("archive", "counts"),
+    [
+        ("amr", {"little-prince/train.txt": 1274, "little-prince/dev.txt": 145, "little-prince/test.txt": 143}),
+        ("amr", {"bio/train.partial.txt": 838, "bio/dev.txt": 500, "massive": 1685}),
+        ("amr", {"silver/train.txt": 26973, "silver/dev.txt": 1000, "silver/test.txt": 1000}),
+        ("webnlg", {"train": 6940, "dev": 872, "test": 1862}),
+        ("multi30k", {"train.en.conllu": 29000, "val.en.conllu": 1014, "test.en.conllu": 1000}),
+        ("dependency", {"ud": 1000 + 1000 + 2001, "newstest2015-ende/dev.txt": 2169}),
+    ],
+)
+def test_published_graphs(shared, archive, counts):
+    found = {name: sum(bool(r.references) for _, r in read_records(shared(archive) / name)) for name in counts}
+    assert found == counts

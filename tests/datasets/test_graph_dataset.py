@@ -7,10 +7,10 @@ import pytest
 from torch_geometric.loader import DataLoader
 
 from graphsum import InputError
-from graphsum.datasets import CodeDataset, DataFile, Preprocessing, code_dataset
+from graphsum.datasets import DataFile, GraphDataset, Preprocessing
 from graphsum.datasets.config import DataConfig
 from graphsum.datasets.splits import load_split
-from graphsum.io import from_code
+from graphsum.io import code_records, from_code
 from graphsum.training import load_config
 
 
@@ -30,7 +30,7 @@ def write_corpus(path, count=200, name="f"):
 
 
 def test_graphs_equal_freshly_parsed_ones_in_order(tmp_path):
-    dataset = CodeDataset(write_corpus(tmp_path / "a.jsonl", 300), workers=2)
+    dataset = GraphDataset(write_corpus(tmp_path / "a.jsonl", 300), workers=2)
     assert [graph.references for graph in dataset] == [[f"Gives {n}."] for n in range(300)]
     found, fresh = (
         pickle.loads(pickle.dumps(dataset))[7],
@@ -43,10 +43,10 @@ def test_graphs_equal_freshly_parsed_ones_in_order(tmp_path):
 
 def test_the_cache_follows_content_and_settings_and_heals(tmp_path, monkeypatch):
     parsed = []
-    monkeypatch.setattr(code_dataset, "from_code", lambda *a, **k: parsed.append(a) or from_code(*a, **k))
+    monkeypatch.setattr(code_records, "from_code", lambda *a, **k: parsed.append(a) or from_code(*a, **k))
 
     def load(**settings):
-        return CodeDataset(tmp_path / "a.jsonl", None, Preprocessing(**settings), tmp_path / "cache", workers=1)
+        return GraphDataset(tmp_path / "a.jsonl", None, Preprocessing(**settings), tmp_path / "cache", workers=1)
 
     write_corpus(tmp_path / "a.jsonl", 1)
     assert (load()[0].name, load()[0].name, len(parsed)) == ("f0", "f0", 1)
@@ -60,16 +60,16 @@ def test_the_cache_follows_content_and_settings_and_heals(tmp_path, monkeypatch)
 def test_a_syntax_error_is_counted_and_later_pairs_stay_aligned(tmp_path):
     (tmp_path / "a.token.code").write_text("1\tint f ( ) { return n > = 2 ; }\n2\tint g ( ) { return 1 ; }\n")
     (tmp_path / "a.token.nl").write_text("1\tfirst\n2\tsecond\n")
-    dataset = CodeDataset(tmp_path / "a.token.code", workers=1)
+    dataset = GraphDataset(tmp_path / "a.token.code", workers=1)
     assert dataset.facts("syntax_error").tolist() == [True, False]
     assert [(graph.name, graph.references) for graph in dataset] == [("f", ["first"]), ("g", ["second"])]
 
 
 def test_rows_of_a_file(tmp_path):
     path = write_corpus(tmp_path / "a.jsonl", 5)
-    assert [graph.name for graph in CodeDataset([DataFile(path=path, start=1, stop=3)])] == ["f1", "f2"]
+    assert [graph.name for graph in GraphDataset([DataFile(path=path, start=1, stop=3)])] == ["f1", "f2"]
     with pytest.raises(InputError, match="holds 5 records, but rows 0 to 6"):
-        CodeDataset([DataFile(path=path, stop=6)])
+        GraphDataset([DataFile(path=path, stop=6)])
 
 
 @pytest.mark.parametrize(("split_by", "group"), [("file", lambda n: (n % 4, n // 20)), ("project", lambda n: n // 20)])

@@ -1,4 +1,4 @@
-"""Files of code records as a PyG dataset."""
+"""Files of records as a PyG dataset."""
 
 import hashlib
 import json
@@ -18,10 +18,10 @@ from graphsum.datasets.config import DataFile, Preprocessing
 from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.parallel import parallel_map
 from graphsum.errors import InputError
-from graphsum.io import from_code
+from graphsum.io.code_records import summaries_file
+from graphsum.io.formats import Record, data_files, read_records
 from graphsum.io.languages import LANGUAGES
-from graphsum.io.records import Record, read_records, summaries_file
-from graphsum.io.text import read_bytes
+from graphsum.io.text import opened
 
 _TENSORS = {"edge_index": "<i4", "node_kind": "u1", "node_position": "<i4"}
 # One number for each example. `file` and `project` are hashes of those names, or 0 where a record has none.
@@ -36,14 +36,14 @@ _FACTS = {
 _COLUMNS = {"text": "u1", **_TENSORS, **_FACTS}
 
 
-class CodeDataset(Dataset):
-    """One preprocessed graph for each record, in the files' order. Records with syntax errors stay, and are marked.
+class GraphDataset(Dataset):
+    """One preprocessed graph for each record, in the files' order. Code with a syntax error stays, and is marked.
 
     The files are parsed once. The result is cached under a key made of their content and the settings.
 
     Args:
-        files: Paths, or `DataFile`s for parts of files.
-        language: For records that do not name theirs.
+        files: Files or folders in any format that graphsum reads, or `DataFile`s.
+        language: For code that does not name its own.
         cache_folder: By default, graphsum's folder in the user's cache.
         workers: How many processes parse.
     """
@@ -60,11 +60,11 @@ class CodeDataset(Dataset):
         super().__init__(transform=transform)
         entries = [files] if isinstance(files, str | Path) else files
         self.files = [entry if isinstance(entry, DataFile) else DataFile(path=Path(entry)) for entry in entries]
+        self._paths = [path for file in self.files for path in data_files(file.path)]
         self.content_key = _digest([_describe(file) for file in self.files])
-        names = [file.path.name for file in self.files]  # they tell the layout
-        key = _digest(
-            [self.content_key, names, language, preprocessing.split_subtokens, preprocessing.max_nodes, _parser_key()]
-        )
+        layouts = [path.name for path in self._paths], [file.format for file in self.files]
+        settings = preprocessing.model_dump(exclude={"max_target_length", "plain_targets"})
+        key = _digest([self.content_key, layouts, language, settings, _parser_key()])
         folder = Path(cache_folder or user_cache_path("graphsum")).expanduser() / key
         rows = parallel_map(partial(_row, preprocessing), self._records(language), workers, chunk=128)
         self._columns = cached_columns(folder, _COLUMNS, rows)
@@ -73,31 +73,28 @@ class CodeDataset(Dataset):
         return len(self._columns.flat["fingerprint"])
 
     def get(self, index: int) -> Data:
-        tokens, references, name, file_number, place = json.loads(self._columns.get("text", index).tobytes())
+        fields = json.loads(self._columns.get("text", index).tobytes())
+        file_number, place = fields.pop("origin")
+        graph = Data(num_nodes=len(fields["node_token"]), origin=f"{self._paths[file_number]}{place}", **fields)
         edges, kinds, positions = (torch.from_numpy(self._columns.get(key, index).astype(np.int64)) for key in _TENSORS)
-        return Data(
-            num_nodes=len(tokens),
-            node_token=tokens,
-            edge_index=edges.view(2, -1),
-            node_kind=kinds,
-            node_position=positions,
-            references=references,
-            name=name,
-            origin=f"{self.files[file_number].path}{place}",
-        )
+        graph.edge_index, graph.node_position = edges.view(2, len(edges) // 2), positions
+        if len(kinds):
+            graph.node_kind = kinds
+        return graph
 
     def facts(self, name: str) -> np.ndarray:
         """A number for each example, without loading it: `num_nodes`, `num_references`, `fingerprint`,
         `syntax_error`, `truncated`, `file` or `project`."""
-        values = self._columns.lengths("node_kind") if name == "num_nodes" else self._columns.flat[name]
+        values = self._columns.lengths("node_position") if name == "num_nodes" else self._columns.flat[name]
         return values[np.asarray(self.indices(), np.int64)]
 
     def _records(self, language: str | None) -> Iterator[tuple[int, Record]]:
-        for number, file in enumerate(self.files):
+        number = {path: number for number, path in enumerate(self._paths)}
+        for file in self.files:
             count = 0
-            for count, record in enumerate(read_records(file.path, language, file.summaries), start=1):
+            for count, (path, record) in enumerate(read_records(file.path, language, file.targets, file.format), 1):
                 if count > file.start:
-                    yield number, record
+                    yield number[path], record
                 if count == file.stop:
                     break
             if count <= file.start or count < (file.stop or 0):
@@ -107,22 +104,21 @@ class CodeDataset(Dataset):
 
 def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np.ndarray]:
     file_number, record = item
-    whole = from_code(record.code, record.language, on_error="keep")
+    whole = record.graph()
     graph = preprocessing.graph(whole)
-    text = json.dumps(
-        [graph.node_token, record.references, graph.name, file_number, record.place], separators=(",", ":")
-    )
+    fields = {name: graph[name] for name in ("node_token", "edge_token", "references", "name") if name in graph}
+    text = json.dumps(fields | {"origin": (file_number, record.place)}, separators=(",", ":"))
     facts = {
         "fingerprint": fingerprint(whole),
         "file": _name_hash(record.file and f"{record.project}\n{record.file}"),
         "project": _name_hash(record.project),
         "num_references": len(record.references),
-        "syntax_error": graph.syntax_error,
-        "truncated": graph.truncated,
+        "syntax_error": graph.get("syntax_error", False),
+        "truncated": graph.get("truncated", False),
     }
     return {
         "text": np.frombuffer(text.encode(), np.uint8),
-        **{name: graph[name].numpy() for name in _TENSORS},
+        **{name: np.asarray(graph.get(name, ())) for name in _TENSORS},
         **{name: np.array(value) for name, value in facts.items()},
     }
 
@@ -136,10 +132,13 @@ def _name_hash(name: str) -> int:
 
 
 def _describe(file: DataFile) -> object:
-    read = [read_bytes(file.path)]  # first, so that a wrong path is reported as that
-    if summaries := file.summaries or summaries_file(file.path):
-        read.append(read_bytes(summaries))
-    return [hashlib.sha256(content).hexdigest() for content in read], file.start, file.stop
+    paths = data_files(file.path)
+    usual = (summaries_file(path) for path in paths)
+    hashes = []
+    for path in (*paths, *(file.targets or [path for path in usual if path and path.exists()])):
+        with opened(path) as content:
+            hashes.append(hashlib.file_digest(content, "sha256").hexdigest())  # type: ignore[arg-type]
+    return hashes, file.start, file.stop
 
 
 @cache
@@ -148,5 +147,5 @@ def _parser_key() -> str:
     package = Path(__file__).parents[1]
     sources = sorted(path for folder in ("io", "transforms", "datasets") for path in (package / folder).glob("*.py"))
     grammars = sorted({name.partition(":")[0] for language in LANGUAGES.values() for name in language.grammars})
-    versions = [metadata.version(name) for name in ("tree_sitter", *grammars)]
+    versions = [metadata.version(name) for name in ("penman", "tree_sitter", *grammars)]
     return _digest([[path.read_text("utf-8") for path in sources], versions])

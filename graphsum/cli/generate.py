@@ -1,0 +1,33 @@
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import graphsum
+from graphsum.cli.terminal import Beam, Json, Models, RecordLanguage, printable, progress_bar
+
+
+def generate(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="AMR, CoNLL-U, WebNLG XML or JSON lines, or a folder of them.")
+    ],
+    model: Models = None,
+    beam: Beam = None,
+    n_best: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
+    ] = None,
+    language: RecordLanguage = None,
+    as_json: Json = False,
+) -> None:
+    """Print a text for each graph, in the input's order."""
+    beams = graphsum.load(model).generate_file(file, n_best or 1, language, beam=beam)
+    with progress_bar(hidden=sys.stdout.isatty()) as bar:
+        for number, hypotheses in enumerate(bar.track(beams, description="generating"), start=1):
+            if as_json:
+                fields: list[dict[str, Any]] = [hypothesis._asdict() for hypothesis in hypotheses]
+                print(json.dumps(fields[0] | ({"n_best": fields} if n_best else {})))
+            else:
+                for text, score in hypotheses:
+                    print(f"{number}\t{score:.4f}\t{printable(text)}" if n_best else printable(text))

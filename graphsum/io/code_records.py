@@ -1,0 +1,77 @@
+"""Functions with their summaries, and the line-aligned layouts in which they are published."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from torch_geometric.data import Data
+
+from graphsum.errors import InputError
+from graphsum.io.code import from_code
+from graphsum.io.graph_record import as_references
+from graphsum.io.languages import language_named
+from graphsum.io.text import read_aligned
+
+# Part of a code file's name, what stands there in its summaries' file, and the language of that data set.
+_FILE_PAIRS = (
+    (".token.code", ".token.nl", "java"),
+    ("declbodies", "descriptions", "python"),
+    ("code.original_subtoken", "javadoc.original", None),
+    ("code.original", "javadoc.original", None),
+)
+
+
+@dataclass(frozen=True)
+class CodeRecord:
+    """A function that is not parsed yet. The other fields are those of a `GraphRecord`."""
+
+    code: str
+    language: str
+    references: tuple[str, ...]
+    place: str
+    file: str = ""
+    project: str = ""
+
+    def graph(self) -> Data:
+        graph = from_code(self.code, self.language, on_error="keep")
+        graph.references = list(self.references)
+        return graph
+
+
+def summaries_file(path: Path) -> Path | None:
+    """The file that goes with a file of code, line by line, if the name is one of a known layout."""
+    for code_part, summary_part, _ in _FILE_PAIRS:
+        if code_part in path.name:
+            return path.with_name(path.name.replace(code_part, summary_part))
+    return None
+
+
+def aligned_code_records(path: Path, language: str | None, summaries: Sequence[Path]) -> Iterator[CodeRecord]:
+    usual = summaries_file(path)
+    codes, *columns = read_aligned([path, *(summaries or ([usual] if usual else []))])
+    language = language or next((known for part, _, known in _FILE_PAIRS if part in path.name), None)
+    if language is None:
+        raise InputError("this layout does not name its language: set data.language", path)
+    for line, (code, *texts) in enumerate(zip(codes, *columns, strict=True), start=1):
+        if " DCNL " in code:
+            code, texts = _unfold_code(code), [_unfold_docstring(text) for text in texts]
+        if code or any(texts):
+            yield CodeRecord(code, language_named(language).name, as_references(texts), f":{line}")
+
+
+def _unfold_code(line: str) -> str:
+    """Undo the layout in which ` DCNL ` is a line end and ` DCSP ` an indent or a space in a string."""
+    return "\n".join(re.sub(r" ?DCSP ", " ", part) for part in line.split(" DCNL ")).strip()
+
+
+def _unfold_docstring(line: str) -> str:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of unknown escapes
+        try:
+            line = str(ast.literal_eval(line))
+        except (SyntaxError, ValueError):
+            line = line.strip("'")
+    return " ".join(re.sub(r"\bDC(?:NL|SP)\b", " ", line).split())

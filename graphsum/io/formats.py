@@ -1,0 +1,93 @@
+"""Reading a data set of any format: a file, or a folder of files."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from graphsum.errors import InputError
+from graphsum.io.amr import amr_records
+from graphsum.io.code_records import CodeRecord, aligned_code_records, summaries_file
+from graphsum.io.dependencies import conllu_records, four_line_records
+from graphsum.io.graph_record import GraphRecord, as_references
+from graphsum.io.json_records import json_records
+from graphsum.io.text import read_lines
+from graphsum.io.triples import webnlg_records
+
+Format = Literal["amr", "code-lines", "conllu", "four-lines", "json", "webnlg"]
+Record = CodeRecord | GraphRecord
+
+_SUFFIXES: dict[str, Format] = {
+    ".amr": "amr", ".penman": "amr", ".conllu": "conllu", ".conll": "conllu", ".xml": "webnlg",
+    ".json": "json", ".jsonl": "json", ".ndjson": "json",
+}  # fmt: skip
+_LINE_READERS = {"amr": amr_records, "conllu": conllu_records, "four-lines": four_line_records}
+
+
+def format_of(path: Path, has_targets: bool = False) -> Format:
+    """The format that a file's name tells, or else its first two lines that are not comments."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if summaries_file(path):
+        return "code-lines"
+    lines = (line for line in read_lines(path) if line.strip() and not line.lstrip().startswith("#"))
+    first, second, *_ = [*itertools.islice(lines, 2), "", ""]
+    if re.match(r"\s*\(\s*[^\s()/]+\s*/", first) or not first:
+        return "amr"
+    if first.count("\t") >= 9:
+        return "conllu"
+    if re.fullmatch(r"[\d\s]+", second):
+        return "four-lines"
+    if has_targets:
+        return "code-lines"
+    raise InputError("not a known layout: docs/data.md lists them", path)
+
+
+def data_files(path: Path) -> list[Path]:
+    """A file itself, or all files under a folder in the order of their paths, without hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = [file for file in path.rglob("*") if file.is_file() and "/." not in f"/{file.relative_to(path).as_posix()}"]
+    return sorted(set(files) - set(map(summaries_file, files)))
+
+
+def read_records(
+    path: Path, language: str | None = None, targets: Sequence[Path] = (), format: Format | None = None
+) -> Iterator[tuple[Path, Record]]:
+    """Each record of a file or folder, gzipped or not, with its file.
+
+    Args:
+        language: For code that does not name its own.
+        targets: Files with one line for each record, which take the place of the records' own texts.
+        format: By default, `format_of` each file.
+    """
+    formats = {file: format or format_of(file, bool(targets)) for file in data_files(path)}
+    if formats.get(path) == "code-lines":  # a blank line is a row there, so the lines are aligned first
+        return ((path, record) for record in aligned_code_records(path, language, targets))
+    records = ((file, record) for file, name in formats.items() for record in _read(file, name, language))
+    return _with_targets(records, path, targets) if targets else records
+
+
+def _read(path: Path, format: Format, language: str | None) -> Iterator[Record]:
+    if format == "json":
+        return json_records(path, language)
+    if format == "code-lines":
+        return aligned_code_records(path, language, ())
+    return webnlg_records(path) if format == "webnlg" else _LINE_READERS[format](read_lines(path), path)
+
+
+def _with_targets(
+    records: Iterator[tuple[Path, Record]], path: Path, targets: Sequence[Path]
+) -> Iterator[tuple[Path, Record]]:
+    found = list(records)
+    columns = [list(read_lines(target)) for target in targets]
+    for target, lines in zip(targets, columns, strict=True):
+        while len(lines) > len(found) and not lines[-1].strip():
+            lines.pop()
+        if len(lines) != len(found):
+            raise InputError(f"holds {len(found)} graphs, but {target} has {len(lines)} lines", path)
+    for (file, record), *texts in zip(found, *columns, strict=True):
+        yield file, replace(record, references=as_references(texts))

@@ -1,0 +1,78 @@
+from typing import Annotated, Literal
+
+import torch
+import torch.nn.functional as F
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+from torch_geometric.data import Data
+
+from graphsum.models.encoders.base import Encoded, Encoder
+from graphsum.models.sequences import VocabularySizes, sinusoids
+from graphsum.models.settings import Probability, Settings
+from graphsum.nn import GraphTransformerEncoder
+from graphsum.transforms import ShortestPaths
+from graphsum.transforms.path_search import all_pairs
+from graphsum.transforms.shortest_paths import MAX_NODES, MAX_PATHS
+
+
+class GraphTransformerConfig(Settings):
+    name: Literal["graph-transformer"] = "graph-transformer"
+    layers: PositiveInt = 3
+    feed_forward: PositiveInt = 768
+    heads: PositiveInt = 8
+    relation_width: Annotated[int, Field(gt=0, multiple_of=2)] = 64
+    relation_layers: PositiveInt = 1
+    label_width: PositiveInt = 64
+    max_path_length: PositiveInt = 8
+    role_features: bool = True
+    attention_dropout: Probability = 0.0
+    max_nodes: PositiveInt = MAX_NODES
+    max_paths: PositiveInt = MAX_PATHS
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        return GraphTransformer(self, width, dropout, sizes.roles)
+
+
+class GraphTransformer(Encoder):
+    def __init__(self, config: GraphTransformerConfig, width: int, dropout: float, num_roles: int) -> None:
+        super().__init__()
+        self.paths = ShortestPaths(config.max_path_length, True, config.max_nodes, config.max_paths)
+        self.global_node = nn.Parameter(torch.randn(width))
+        # Paths only steer attention. With these, a node's state also says which roles lead into it and out of it.
+        self.role_features = nn.Parameter(0.5 * torch.randn(2, num_roles, width)) if config.role_features else None
+        self.stack = GraphTransformerEncoder(
+            num_roles,
+            width,
+            config.layers,
+            config.feed_forward,
+            config.heads,
+            config.relation_width,
+            config.relation_layers,
+            config.label_width,
+            dropout,
+            config.attention_dropout,
+        )
+
+    def check(self, graph: Data) -> None:
+        self.paths(graph)
+
+    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
+        return num_nodes > self.paths.max_nodes or (num_nodes + 1) ** 2 > self.paths.max_paths
+
+    def graphs_per_batch(self, num_nodes: int) -> int:
+        return max(1, self.paths.max_paths // (num_nodes + 1) ** 2)
+
+    def transform(self, batch: Data) -> Data:
+        sizes, max_length = torch.bincount(batch.batch), self.paths.max_length
+        batch.pair_index, batch.pair_labels = all_pairs(batch.edge_index, batch.edge_role, sizes, max_length, True)
+        return batch
+
+    def forward(self, x: Tensor, batch: Data) -> Encoded:
+        x = x + sinusoids(batch.node_position, x.size(1))
+        if self.role_features is not None:
+            features = torch.cat([F.embedding(batch.edge_role, table) for table in self.role_features])
+            nodes = batch.edge_index.flatten()
+            x = x.index_add(0, nodes, features * torch.bincount(nodes)[nodes].rsqrt().unsqueeze(1))
+        x = torch.cat([x, self.global_node.expand(int(batch.batch[-1]) + 1, -1)])
+        states = self.stack(x, batch.pair_index, batch.pair_labels)
+        return Encoded(*states.tensor_split([batch.num_nodes]))

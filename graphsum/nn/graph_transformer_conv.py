@@ -1,0 +1,85 @@
+from torch import Tensor
+from torch_geometric.nn.dense.linear import Linear
+from torch_geometric.typing import Adj
+
+from graphsum.errors import InputError
+from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
+from graphsum.ops import Backend, Relations
+
+
+class GraphTransformerConv(RelationConv):
+    r"""The global relation attention of "Graph Transformer for Graph-to-Sequence Learning" (Cai and Lam,
+    AAAI 2020). With r_ij the encoding of the path from i to j, and d the head's width:
+
+        [r_i→j ; r_j→i] = W_r r_ij
+        score(i, j)     = W_q (x_i + r_i→j) · W_k (x_j + r_j→i) / sqrt(d)
+        out_i           = Σ_j softmax_j(score(i, j)) · W_v x_j
+
+    Each distinct path is projected once, and pairs look it up.
+
+    Args:
+        in_channels: The input's width, or -1 to take it from the first input.
+        out_channels: The width d of each head.
+        relation_channels: The width of a path's encoding.
+        concat: Whether heads are concatenated or averaged.
+        dropout: The probability with which training drops an attention weight.
+        bias: Whether the projection to q, k and v has a bias.
+        backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
+
+    Attributes:
+        lin_forward: Its weight is the transpose of the half of W_r that gives r_i→j.
+        lin_backward: The same for r_j→i.
+
+    Shapes:
+        x [N, in_channels], pair_index [2, P] from `ShortestPaths`, and pair_relation [P] and relation
+        [R, relation_channels] from `RelationEncoder`, to [N, heads · d], or [N, d] without `concat`. With
+        `return_attention_weights`, the result is `(out, (pair_index, weights [P, heads]))`.
+    """
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        relation_channels: int,
+        heads: int = 8,
+        concat: bool = True,
+        dropout: float = 0.0,
+        bias: bool = True,
+        backend: Backend = "auto",
+    ) -> None:
+        super().__init__(in_channels, out_channels, heads, concat, dropout, bias, backend)
+        self.relation_channels = relation_channels
+        self.lin_forward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
+        self.lin_backward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
+
+    def reset_parameters(self) -> None:
+        super().reset_parameters()
+        self.lin_forward.reset_parameters()
+        self.lin_backward.reset_parameters()
+
+    def forward(
+        self,
+        x: Tensor,
+        pair_index: Adj,
+        pair_relation: Tensor,
+        relation: Tensor,
+        return_attention_weights: bool = False,
+    ) -> Tensor | Attention:
+        qkv, scale = self.project(x), self.out_channels**-0.5
+        tables = self.tables(relation)
+        return self.attend(qkv, edge_list(pair_index), pair_relation, tables, scale, return_attention_weights)
+
+    def tables(self, relation: Tensor) -> Relations:
+        """W_q W_r and W_k W_r are multiplied first, which halves the work for each path."""
+        if relation.dim() != 2 or relation.size(1) != self.relation_channels:
+            raise InputError(f"relation must have the shape [R, {self.relation_channels}], not {list(relation.shape)}")
+        query_weight, key_weight, _ = self.lin_qkv.weight.chunk(3)
+        query, key = (
+            (relation @ folded.t()).unflatten(1, (self.heads, self.out_channels))
+            for folded in (self.lin_forward(query_weight), self.lin_backward(key_weight))
+        )
+        return Relations(query, key)
+
+    def __repr__(self) -> str:
+        sizes = f"{self.in_channels}, {self.out_channels}, {self.relation_channels}"
+        return f"{type(self).__name__}({sizes}, heads={self.heads})"

@@ -1,0 +1,119 @@
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from graphsum.errors import InputError
+from graphsum.transforms.path_search import num_labels
+
+_CHUNK = 8192  # trie nodes whose gates are in memory at a time
+
+
+class Trie(NamedTuple):
+    """The distinct prefixes of some rows. Nodes are numbered within their level, whose first holds length 1."""
+
+    labels: list[Tensor]  # for each level, each node's last label
+    parents: list[Tensor]  # and its node in the level before; these are sorted
+    ends: Tensor  # each row's node, counted through all levels
+
+    @classmethod
+    def of(cls, rows: Tensor, label_count: int) -> "Trie":
+        labels, parents, offset = [], [], 0
+        going = torch.arange(len(rows), device=rows.device)
+        node, ends = torch.zeros_like(going), torch.zeros_like(going)
+        for column in rows.t():
+            label = column[going]
+            if len(labels):
+                (goes_on,) = label.nonzero(as_tuple=True)
+                if not len(goes_on):
+                    break
+                going, node, label = going[goes_on], node[goes_on], label[goes_on]
+            keys, node = (node * label_count + label).unique(return_inverse=True)
+            labels.append(keys % label_count)
+            parents.append(keys // label_count)
+            ends[going] = node + offset
+            offset += len(keys)
+        return cls(labels, parents, ends)
+
+
+class RelationEncoder(nn.Module):
+    """Encodes each distinct path of a batch once, as in "Graph Transformer for Graph-to-Sequence Learning"
+    (Cai and Lam, AAAI 2020): the two final states of a bidirectional GRU, concatenated.
+
+    The forward direction runs over the trie of the paths' prefixes and the backward one over that of their
+    suffixes, so a path costs about one step each way. One layer is exactly `nn.GRU(bidirectional=True)`. More
+    are two one-way stacks, whereas that module's later layers see both directions.
+
+    Args:
+        num_roles: The bound on `edge_role`, such as `TokenIds.num_roles`.
+        channels: The width of the result. Each direction has half of it.
+        label_channels: The width of a label's embedding.
+
+    Shapes:
+        pair_labels [P, max_length], as `ShortestPaths` gives them, to `(relation, pair_relation)`: a row for each
+        distinct path [R, channels], and each pair's row [P].
+    """
+
+    def __init__(self, num_roles: int, channels: int, num_layers: int = 1, label_channels: int = 100) -> None:
+        super().__init__()
+        if channels < 2 or channels % 2 or num_layers < 1:
+            raise InputError(f"needs an even number of channels and at least 1 layer, not {channels} and {num_layers}")
+        self.num_roles, self.channels, self.num_layers = num_roles, channels, num_layers
+        self.embedding = nn.Embedding(num_labels(num_roles), label_channels)
+        widths = [label_channels] + [channels // 2] * (num_layers - 1)
+        self.forward_cells = nn.ModuleList(nn.GRUCell(width, channels // 2) for width in widths)
+        self.backward_cells = nn.ModuleList(nn.GRUCell(width, channels // 2) for width in widths)
+
+    def reset_parameters(self) -> None:
+        for module in (self.embedding, *self.forward_cells, *self.backward_cells):
+            module.reset_parameters()  # type: ignore[operator]
+
+    @torch.compiler.disable  # the shapes depend on the values
+    def forward(self, pair_labels: Tensor) -> tuple[Tensor, Tensor]:
+        label_count = self.embedding.num_embeddings
+        if pair_labels.dim() != 2 or not pair_labels.size(1) or pair_labels.is_floating_point():
+            raise InputError(f"pair_labels must be integers of the shape [P, length], not {list(pair_labels.shape)}")
+        pair_labels = pair_labels.long()
+        if pair_labels.numel() and not 0 <= int(pair_labels.min()) <= int(pair_labels.max()) < label_count:
+            raise InputError(f"a path label is out of range: edge_role must be less than num_roles, {self.num_roles}")
+        prefixes = Trie.of(pair_labels, label_count)
+        ends, pair_relation = prefixes.ends.unique(return_inverse=True)
+        pairs = torch.arange(len(pair_labels), device=ends.device)
+        paths = pair_labels[torch.empty_like(ends).scatter_(0, pair_relation, pairs)]  # any pair of each path
+        mirrored = (paths > 0).sum(1, keepdim=True) - 1 - torch.arange(paths.size(1), device=ends.device)
+        suffixes = Trie.of(paths.gather(1, mirrored.clamp(min=0)) * (mirrored >= 0), label_count)
+        forward = self._states(self.forward_cells, prefixes).index_select(0, ends)
+        backward = self._states(self.backward_cells, suffixes).index_select(0, suffixes.ends)
+        return torch.cat([forward, backward], dim=1), pair_relation
+
+    def _states(self, cells: nn.ModuleList, trie: Trie) -> Tensor:
+        """The last layer's state at each node of the trie."""
+        first: nn.GRUCell = cells[0]  # type: ignore[assignment]
+        label_gates = F.linear(self.embedding.weight, first.weight_ih, first.bias_ih)  # once for each label
+        previous = [label_gates.new_zeros(1, self.channels // 2)] * len(cells)
+        levels = []
+        for level_labels, level_parents in zip(trie.labels, trie.parents, strict=True):
+            chunks: list[list[Tensor]] = [[] for _ in cells]
+            for labels, parents in zip(level_labels.split(_CHUNK), level_parents.split(_CHUNK), strict=True):
+                families, family = parents.unique_consecutive(return_inverse=True)
+                gates = label_gates.index_select(0, labels)
+                for layer, cell in enumerate(cells):
+                    if layer:
+                        gates = F.linear(chunks[layer - 1][-1], cell.weight_ih, cell.bias_ih)  # type: ignore[arg-type]
+                    chunks[layer].append(_step(cell, gates, previous[layer].index_select(0, families), family))
+            previous = [parts[0] if len(parts) == 1 else torch.cat(parts) for parts in chunks]
+            levels.append(previous[-1])
+        return torch.cat(levels)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.num_roles}, {self.channels}, num_layers={self.num_layers})"
+
+
+def _step(cell: nn.Module, input_gates: Tensor, parent_state: Tensor, parent: Tensor) -> Tensor:
+    """A GRU step. Children of one parent share its product with the recurrent weights."""
+    sizes = [2 * parent_state.size(1), parent_state.size(1)]
+    recurrent = F.linear(parent_state, cell.weight_hh, cell.bias_hh).split(sizes, 1)  # type: ignore[arg-type]
+    (input_both, input_new), (both, new) = input_gates.split(sizes, 1), (x.index_select(0, parent) for x in recurrent)
+    reset, update = both.add_(input_both).sigmoid_().chunk(2, 1)
+    return torch.addcmul(input_new, reset, new).tanh_().lerp(parent_state.index_select(0, parent), update)

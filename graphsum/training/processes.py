@@ -1,0 +1,58 @@
+"""The processes that train one model together. `torchrun` starts them; without it there is one."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list, gather_object
+from torch import Tensor, nn
+
+from graphsum.pipeline import resolve_device
+
+Item = TypeVar("Item")
+
+
+def is_main_process() -> bool:
+    """Only this one prints and writes files."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+class Processes:
+    """Every process must make the same calls in the same order."""
+
+    def __init__(self, device: str) -> None:
+        self.accelerator = Accelerator(cpu=resolve_device(device).type == "cpu")
+        self.device: torch.device = self.accelerator.device
+        self.rank: int = self.accelerator.process_index
+        self.count: int = self.accelerator.num_processes
+
+    def share(self, items: Sequence[Item]) -> Sequence[Item]:
+        """This process's part. Each item goes to exactly one, so a part may be empty."""
+        return items[self.rank :: self.count]
+
+    def join(self, items: list[Item]) -> list[Item]:
+        return gather_object(items)
+
+    def from_main(self, function: Callable[[], Item]) -> Item:
+        return broadcast_object_list([None if self.rank else function()])[0]
+
+    def sum(self, *values: float) -> list[float]:
+        return self._reduce(values, torch.sum)
+
+    def max(self, *values: float) -> list[float]:
+        return self._reduce(values, torch.amax)
+
+    def sum_gradients(self, weights: Iterable[nn.Parameter]) -> None:
+        """In one message. Unlike `DistributedDataParallel`, this lets a process have had no example."""
+        if self.count > 1:
+            weights = list(weights)
+            own = [(torch.zeros_like(weight) if weight.grad is None else weight.grad).flatten() for weight in weights]
+            total = self.accelerator.reduce(torch.cat(own), "sum")
+            for weight, gradient in zip(weights, total.split([len(part) for part in own]), strict=True):
+                weight.grad = gradient.view_as(weight)
+
+    def _reduce(self, values: Sequence[float], reduction: Callable[[Tensor, int], Tensor]) -> list[float]:
+        own = torch.tensor([values], dtype=torch.float64, device=self.device)
+        return reduction(self.accelerator.gather(own), 0).tolist()

@@ -1,0 +1,57 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from graphsum.training import train
+
+# 17 examples in batches of 8 leave a batch of one, so one process has nothing. 7 validation examples do not halve.
+SETTINGS = (
+    "data.train={path: train.jsonl, stop: 17}", "data.valid={path: valid.jsonl, stop: 7}", "training.batch_size=8",
+    "training.validate_every=1", "model.dropout=0", "model.encoder.attention_dropout=0",
+    # Adam's usual epsilon would blow the rounding errors of tiny gradients up to whole steps.
+    "optimizer.name=adamw", "optimizer.epsilon=1e-3", "optimizer.clip_norm=null",
+)  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def plain(toy_config, tmp_path_factory):
+    config = toy_config(tmp_path_factory.mktemp("plain"), *SETTINGS, "training.max_epochs=2")
+    train(config)
+    return config.output
+
+
+def assert_same_run(found, expected):
+    torch.testing.assert_close(
+        *(load_file(run / "last.safetensors") for run in (found, expected)), atol=1e-5, rtol=1e-3
+    )
+    logs = (map(json.loads, (run / "metrics.jsonl").read_text().splitlines()) for run in (found, expected))
+    for one, other in zip(*logs, strict=True):
+        assert one["valid"] == pytest.approx(other["valid"], rel=1e-4)
+        assert one["train"] == pytest.approx(other["train"], rel=1e-4)
+
+
+def test_accumulated_micro_batches_give_the_same_update(toy_config, plain, tmp_path):
+    train(toy_config(tmp_path, *SETTINGS, "training.max_epochs=2", "training.micro_batches=3"))
+    assert_same_run(tmp_path, plain)
+
+
+def test_two_processes_start_and_resume_the_run_of_one(toy_folder, plain, tmp_path):
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+    ]
+    command = ["-m", "graphsum", "train", toy_folder / "tiny.yaml", f"data.root={toy_folder}", f"output={tmp_path}"]
+    for epochs in (1, 2):
+        overrides = [*SETTINGS, f"training.max_epochs={epochs}", "training.device=cpu"]
+        result = subprocess.run([*launcher, *command, *overrides], capture_output=True, text=True, timeout=300)
+        assert result.returncode == 0, result.stderr
+        assert (result.stdout.count("Best model"), result.stderr.count("on 2 × cpu")) == (1, 1)
+    assert_same_run(tmp_path, plain)
