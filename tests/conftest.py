@@ -6,6 +6,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 from graphsum.training import load_config, train
@@ -85,3 +86,8 @@ def toy_run(toy_config, tmp_path_factory):
     config = toy_config(tmp_path_factory.mktemp("run"))
     train(config)
     return config.output
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda") and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")

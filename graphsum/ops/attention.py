@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from graphsum.errors import InputError
-from graphsum.ops import cpu, scatter
+from graphsum.ops import fused, scatter
 from graphsum.ops.relations import Relations, check_shapes
 
 Backend = Literal["auto", "fused", "scatter"]
@@ -17,10 +17,12 @@ def runs_fused(backend: Backend, qkv: Tensor) -> bool:
     """Whether `backend` means the fused kernel for this input."""
     if backend not in BACKENDS:
         raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
-    applies = qkv.device.type == "cpu" and qkv.size(-1) <= cpu.MAX_WIDTH
+    devices = ("cpu",) if qkv.dtype == torch.float64 else ("cpu", "cuda")
+    applies = qkv.device.type in devices and qkv.size(-1) <= fused.MAX_WIDTH
     if backend == "fused" and not applies:
-        raise InputError(f"the fused backend needs CPU tensors and heads no wider than {cpu.MAX_WIDTH}")
-    return applies and backend != "scatter"
+        raise InputError(f"the fused backend needs {' or '.join(devices)} and heads no wider than {fused.MAX_WIDTH}")
+    # The Triton kernels have not run on a real GPU yet, so they must be asked for by name.
+    return backend == "fused" or (backend == "auto" and applies and qkv.device.type == "cpu")
 
 
 def relation_attention(
@@ -52,7 +54,7 @@ def relation_attention(
         raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
     check_shapes(qkv, edge_index, relation, tables)
     if runs_fused(backend, qkv):
-        return cpu.attend(qkv, edge_index, relation, tables, scale, dropout)
+        return fused.attend(qkv, edge_index, relation, tables, scale, dropout)
     weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
     messages = scatter.messages(qkv[:, 2].index_select(0, edge_index[0]), weight, relation, tables.value)
     out = torch.zeros_like(qkv[:, 2], dtype=messages.dtype).index_add(0, edge_index[1], messages)

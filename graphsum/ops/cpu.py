@@ -1,4 +1,4 @@
-"""The fused CPU back end, as custom operators that autograd and `torch.compile` understand."""
+"""The fused CPU back end: grouping edges, and sharing the Numba kernels' work among threads."""
 
 import itertools
 from collections.abc import Callable
@@ -10,32 +10,51 @@ import torch
 from torch import Tensor
 
 from graphsum.errors import InputError
-from graphsum.ops.relations import Relations, check_ranges
+from graphsum.ops import cpu_kernels as kernels
+from graphsum.ops.lanes import shape_of
+from graphsum.ops.relations import Relations
 from graphsum.ops.threads import run_all
 
-MAX_WIDTH = 512
-_EDGES_PER_TASK = 2048  # at least; for fewer, waking a thread costs more than it saves
-_TASKS_PER_THREAD = 4
+_EDGES_PER_PART = 8192  # at least; for fewer, starting a task costs more than it saves
+_EDGES_PER_TABLE_ROW = 8  # at least, in a part that has its own copy of the tables' gradients
+_MAX_PARTS = 64
+_MAX_LANES = 256  # of several heads together; more would not stay in registers
 
-Task = Callable[[], None]
+Groups = list[tuple[np.ndarray, np.ndarray]]  # what `group_edges` gives for each band
 
 
-def attend(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float
-) -> Tensor:
-    dtype = torch.promote_types(qkv.dtype, torch.float32)
-    rows, heads = tables.query.size(0), qkv.size(2)
-    query, key, value, bias = (
-        None if table is None else table.to(dtype).expand(rows, heads, *table.shape[2:]) for table in tables[:4]
-    )
-    head_range = tables.head_range
-    if head_range is None:
-        head_range = (torch.arange(2) * heads).expand(rows, 2)
-    indices = (ids.long() for ids in (edge_index, relation, head_range))
-    seed = torch.randint(2**62, ()) if dropout else None
-    nodes = qkv if qkv.dtype == torch.bfloat16 else qkv.to(dtype)
-    out, _ = _forward(nodes.contiguous(), query, key, value, bias, *indices, scale, dropout, seed)
-    return out.to(qkv.dtype)
+def forward(
+    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
+) -> tuple[Tensor, Tensor]:
+    nodes, plan = _readable(qkv), _Plan(qkv, edge_index, relation, tables)
+    out, weight = nodes.new_empty(len(qkv), *qkv.shape[2:]), tables.query.new_empty(len(relation), qkv.size(2))
+    arguments = *map(_array, (nodes, *tables[:4])), scale, dropout, seed, _array(out), _array(weight)
+    (by_target,) = plan.groups(1)
+    plan.run(kernels.forward, by_target, [arguments] * plan.parts)
+    return out.to(qkv.dtype), weight
+
+
+def backward(
+    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
+    weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
+) -> list[Tensor]:  # fmt: skip
+    readable, plan = _readable(qkv), _Plan(qkv, edge_index, relation, tables)
+    copies = max(1, min(plan.parts, len(relation) // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
+    sums = [None if table is None else table.new_zeros(copies, *table.shape) for table in tables[:4]]
+    result = torch.empty_like(readable)
+    nodes, query, key, value, grad_qkv = map(_array, (readable, *tables[:3], result))
+    known, grad_score = (_array(weight), _array(_readable(grad_out))), _array(torch.empty_like(weight))
+
+    by_source, by_target = plan.groups(0, 1)
+    shared = nodes, query, key, value, *known, scale, dropout, grad_score, grad_qkv
+    own = zip(*([None] * copies if table is None else _array(table) for table in sums), strict=True)
+    plan.run(kernels.backward_targets, by_target, [(*shared, *grad_tables) for grad_tables in own])
+    plan.run(kernels.backward_sources, by_source, [(nodes, query, *known, grad_score, dropout, grad_qkv)] * plan.parts)
+    return [result.to(qkv.dtype), *(table.sum(0) if copies > 1 else table[0] for table in sums if table is not None)]
+
+
+def _readable(tensor: Tensor) -> Tensor:
+    return tensor.float() if tensor.dtype == torch.float16 else tensor
 
 
 def _array(tensor: Tensor | None) -> Any:
@@ -46,117 +65,44 @@ def _array(tensor: Tensor | None) -> Any:
 
 
 class _Plan:
-    """Groups a call's edges, and cuts a kernel's work on them into tasks."""
+    """Cuts a call's work by heads and by nodes. Nothing depends on the number of threads, so no result does.
 
-    def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, head_range: Tensor) -> None:
-        nodes, _, heads, width = qkv.shape
-        self._width = (0,) * width
-        (source, target), relation_ids = _array(edge_index), _array(relation)
-        self._edges = source, target, relation_ids
-        self._owners = {
-            "source": (source, nodes),
-            "target": (target, nodes),
-            "relation": (relation_ids, len(head_range)),
-        }
+    Heads that attend along the same relations form a band, and a kernel call takes some heads of one band.
+    """
+
+    def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
+        self._nodes, _, heads, self._width = qkv.shape
+        if max(len(relation), self._nodes, len(tables.query)) >= 2**32 - 1:
+            raise InputError(f"{len(relation):,} edges are too many for one call of the fused kernel")
+        self.parts = max(1, min(len(relation) // _EDGES_PER_PART, _MAX_PARTS))
+        self._ends, self._relation = _array(edge_index), _array(relation)
+        low, high = ranges = _array(tables.head_range).T
         is_boundary = np.zeros(heads + 1, bool)
-        is_boundary[_array(head_range)] = is_boundary[0] = is_boundary[heads] = True
-        self._band_start = np.flatnonzero(is_boundary).astype(np.uint32)
-        self._band_range = (is_boundary.cumsum() - 1)[_array(head_range)]
-        if len(source) * (len(self._band_start) - 1) >= 2**32:
-            raise InputError(f"{len(source):,} edges are too many for one call of the fused kernel")
+        is_boundary[ranges] = is_boundary[0] = is_boundary[heads] = True
+        self._bands = list(itertools.pairwise(np.flatnonzero(is_boundary).tolist()))
+        self._is_heard = [(low <= first) & (first < high) for first, _ in self._bands]
 
-    def tasks(self, kernel: Callable[..., None], owner: str, *arguments: Any) -> list[Task]:
-        """Calls of a kernel that together cover all groups, with about the same work each."""
-        from graphsum.ops.kernels import group_edges
+    def groups(self, *ends: int) -> list[Groups]:
+        """The edges by their source, for end 0, or by their target, for end 1."""
+        found: dict[tuple[int, int], Any] = {}
 
-        bands = np.diff(self._band_start)
-        start, rows = group_edges(*self._owners[owner], *self._edges, self._band_range, len(bands))
-        count = max(1, min(len(rows) // _EDGES_PER_TASK, _TASKS_PER_THREAD * torch.get_num_threads()))
-        work = (np.diff(start).reshape(-1, len(bands)) * bands).cumsum(dtype=np.int64)
-        cuts = [0, *work.searchsorted(np.arange(1, count) * work[-1:].sum() // count).tolist(), len(work)]
-        shared = start, rows, self._band_start, self._width, *arguments
-        return [partial(kernel, first, last, *shared) for first, last in itertools.pairwise(cuts)]
+        def sort(end: int, band: int) -> None:
+            owner, other = self._ends[end], self._ends[1 - end]
+            found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_heard[band], self._nodes)
 
+        bands = range(len(self._bands))
+        run_all([partial(sort, end, band) for band in bands for end in ends])
+        return [[found[end, band] for band in bands] for end in ends]
 
-@torch.library.custom_op("graphsum::relation_attention", mutates_args=(), device_types="cpu")
-def _forward(
-    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None,
-    edge_index: Tensor, relation: Tensor, head_range: Tensor, scale: float, dropout: float, seed: Tensor | None,
-) -> tuple[Tensor, Tensor]:  # fmt: skip
-    from graphsum.ops import kernels  # only here, since GPU users never need it
-
-    check_ranges(qkv, edge_index, relation, Relations(query, key, head_range=head_range))
-    out, weight = _empty_results(qkv, query, key, value, bias, edge_index)
-    inputs = map(_array, (qkv.flatten(1, 2), query, key, value, bias))
-    settings = scale, dropout, 0 if seed is None else int(seed)
-    plan = _Plan(qkv, edge_index, relation, head_range)
-    run_all(plan.tasks(kernels.forward, "target", *inputs, *settings, _array(out), _array(weight.zero_())))
-    return out, weight
-
-
-def _empty_results(
-    qkv: Tensor, query: Tensor, key: Any, value: Any, bias: Any, edge_index: Tensor, *_: Any
-) -> tuple[Tensor, Tensor]:
-    return qkv.new_empty(qkv.size(0), *qkv.shape[2:]), query.new_empty(edge_index.size(1), qkv.size(2))
-
-
-@torch.library.custom_op("graphsum::relation_attention_backward", mutates_args=(), device_types="cpu")
-def _backward(
-    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None,
-    edge_index: Tensor, relation: Tensor, head_range: Tensor, weight: Tensor, grad_out: Tensor,
-    scale: float, dropout: float,
-) -> list[Tensor]:  # fmt: skip
-    from graphsum.ops import kernels
-
-    gradients = _empty_gradients(qkv, query, key, value, bias)
-    grad_qkv, zeroed = _array(gradients[0].flatten(1, 2)), (_array(table.zero_()) for table in gradients[1:])
-    grad_tables = [None if table is None else next(zeroed) for table in (query, key, value, bias)]
-    nodes, queries, keys, values = map(_array, (qkv.flatten(1, 2), query, key, value))
-    grad_score = _array(torch.empty_like(weight))
-    known = _array(weight), _array(grad_out)
-    plan = _Plan(qkv, edge_index, relation, head_range)
-    later: list[Task] = []
-
-    def plan_later(kernel: Callable[..., None], owner: str, tables: list[Any], results: list[Any]) -> None:
-        later.extend(plan.tasks(kernel, owner, nodes, *tables, *known, grad_score, dropout, *results))
-
-    first = plan.tasks(
-        kernels.backward_targets, "target", nodes, keys, values, *known, scale, dropout, grad_score, grad_qkv
-    )
-    # The later passes' sorts are serial, so they run beside the first pass.
-    run_all([
-        partial(plan_later, kernels.backward_relations, "relation", [queries, keys], grad_tables),
-        partial(plan_later, kernels.backward_sources, "source", [queries], [grad_qkv]),
-        *first,
-    ])  # fmt: skip
-    run_all(later)
-    return gradients
-
-
-def _empty_gradients(*arguments: Any) -> list[Tensor]:
-    return [tensor.new_empty(tensor.shape) for tensor in arguments[:5] if tensor is not None]
-
-
-def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    *tensors, ctx.scale, ctx.dropout, _seed = inputs
-    ctx.save_for_backward(*tensors, output[1])
-    ctx.mark_non_differentiable(output[1])
-    ctx.set_materialize_grads(False)
-
-
-def _differentiate(ctx: Any, grad_out: Tensor | None, *_: Tensor | None) -> tuple[Tensor | None, ...]:
-    if grad_out is None:
-        return (None,) * 11
-    saved = ctx.saved_tensors
-    gradients = iter(_backward(*saved, grad_out, ctx.scale, ctx.dropout))
-    return *(None if tensor is None else next(gradients) for tensor in saved[:5]), *(None,) * 6
-
-
-def _refuse_second_derivative(ctx: Any, *_: Any) -> Any:
-    raise RuntimeError('the fused kernel has no second derivative: use backend="scatter"')
-
-
-_forward.register_fake(_empty_results)
-_backward.register_fake(_empty_gradients)
-_forward.register_autograd(_differentiate, setup_context=_save)
-_backward.register_autograd(_refuse_second_derivative)
+    def run(self, kernel: Callable[..., None], groups: Groups, arguments: list[tuple[Any, ...]]) -> None:
+        """Cut the nodes into one range for each tuple of arguments, with about as many edges each."""
+        # Where the nodes cannot be cut as finely as the work deserves, the heads are.
+        limit = kernels.MAX_HEADS if len(arguments) >= min(self.parts, 4) else 2
+        step, tasks = max(1, min(limit, _MAX_LANES // self._width)), []
+        for (start, rows), (first, end) in zip(groups, self._bands, strict=True):
+            heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
+            shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)
+            ranges = itertools.pairwise([0, *start.searchsorted(shares).tolist(), self._nodes])
+            for nodes, rest in zip(ranges, arguments, strict=True):
+                tasks += [partial(kernel, *nodes, start, rows, *some, *rest) for some in heads]
+        run_all(tasks[::-1])  # the widest band tends to come last

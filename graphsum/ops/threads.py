@@ -1,38 +1,36 @@
-"""Running kernels that release the GIL on as many threads as torch uses.
+"""Running kernels that release the GIL on torch's own threads.
 
-Numba's own `parallel=True` changes torch's thread count, and aborts after a fork or when two threads call it.
+Those spin for a while after each torch operation, so a second pool would have to fight them for the cores.
+Numba's `parallel=True` also changes torch's thread count, and aborts after a fork or when two threads call it.
 """
 
+import ctypes
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
 import torch
 
-
-@cache
-def _pool(helpers: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(helpers, thread_name_prefix="graphsum")
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
+_Work = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+# What `#pragma omp parallel` compiles to, in GNU's and in LLVM's runtime. Without it, kernels run on one thread.
+_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
+_OWNER = os.getpid()  # a forked child would wait for threads that it does not have
 
 
 def run_all(tasks: Sequence[Callable[[], object]]) -> None:
     """Run every task. Each thread takes the next one that is left, so a thread that starts late delays none."""
-    remaining = iter(tasks)
+    remaining, errors = iter(tasks), []
 
-    def work() -> None:
-        for task in remaining:
-            task()
+    def work(_: object) -> None:
+        try:
+            for task in remaining:
+                task()
+        except BaseException as error:  # it cannot pass through the C code that calls this
+            errors.append(error)
 
     threads = torch.get_num_threads()
-    helpers = [_pool(threads - 1).submit(work) for _ in range(min(threads, len(tasks)) - 1)]
-    try:
-        work()
-    finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+    if _parallel is None or os.getpid() != _OWNER or min(threads, len(tasks)) < 2:
+        work(None)
+    else:
+        _parallel(_Work(work), None, threads, 0)
+    if errors:
+        raise errors[0]

@@ -88,12 +88,12 @@ def test_a_new_process_compiles_nothing_and_one_thread_means_one():
     results(problem())
     program = (
         "import threading, torch; torch.set_num_threads(1)\n"
-        "from tests.ops.test_attention import problem, results; from graphsum.ops import kernels as k\n"
+        "from tests.ops.test_attention import problem, results; from graphsum.ops import cpu_kernels as k\n"
         "results(problem())\n"
-        "used = k.group_edges, k.forward, k.backward_targets, k.backward_sources, k.backward_relations\n"
+        "used = k.group_edges, k.forward, k.backward_targets, k.backward_sources\n"
         "print([len(kernel.stats.cache_misses) for kernel in used], threading.active_count())"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[0, 0, 0, 0, 0] 1"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[0, 0, 0, 0] 1"
 
 
 def test_dropout_drops_its_share_of_each_head_independently():

@@ -1,0 +1,1 @@
+"""Scripts that measure graphsum. Run one as `python -m benchmarks.NAME`; it saves into benchmarks/results."""

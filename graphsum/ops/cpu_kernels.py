@@ -1,0 +1,161 @@
+"""The fused CPU kernels.
+
+A call serves a range of nodes, and up to eight heads from `head` on that attend along the same edges. `wide` is the
+shape of those heads' rows, and `narrow` that of one number for each.
+A call writes only what belongs to its nodes and heads, so threads never meet. Callers check all indices.
+
+Arrays are C-contiguous and are read by flat offsets: `qkv` is [N, 3, heads, width], the tables are
+[R, heads, width], and `weight` is [E, heads].
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray as Array
+
+from graphsum.ops.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
+
+MAX_HEADS = 8  # two random numbers have 16 bits for each
+# Unsigned, since Numba checks each signed index for a minus sign.
+_ROW = np.dtype([("edge", np.uint32), ("other", np.uint32), ("relation", np.uint32)])
+
+_kernel = njit(nogil=True, cache=True, error_model="numpy")
+
+
+@_kernel
+def group_edges(owner: Array, other: Array, relation: Array, is_heard: Array, nodes: int) -> tuple[Array, Array]:
+    """A stable counting sort of the edges whose relation is heard. Node n owns `rows[start[n] : start[n + 1]]`."""
+    start = np.zeros(nodes + 2, np.uint32)
+    heard, count = np.empty(len(owner) + 1, np.uint32), np.uint64(0)
+    for edge in range(len(owner)):  # without a branch, which would often be mispredicted
+        heard[count] = edge
+        count += np.uint64(is_heard[np.uint64(relation[edge])])
+    for edge in heard[:count]:
+        start[np.uint64(owner[edge] + 2)] += 1
+    for node in range(2, len(start)):
+        start[node] += start[node - 1]
+    rows = np.empty(count, _ROW)
+    for edge in heard[:count]:
+        group = np.uint64(owner[edge] + 1)
+        row = rows[start[group]]
+        row.edge, row.other, row.relation = edge, other[edge], relation[edge]
+        start[group] += 1
+    return start[:-1], rows
+
+
+@_kernel
+def _random_bits(seed: int, counter: int) -> np.uint64:
+    """SplitMix64: random, yet the same for an edge and head whichever thread asks."""
+    bits = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@_kernel
+def forward(
+    first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
+    qkv: Array, query: Array, key: Array, value: Array | None, bias: Array | None,
+    scale: float, dropout: float, seed: int, out: Array, weight: Array,
+) -> None:  # fmt: skip
+    """Edges are grouped by target."""
+    real, heads = weight.dtype.type, weight.shape[1]
+    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
+    zero, threshold = spread(real(0), narrow), np.uint16(dropout * 65536)
+    scales, boost = spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    for i in range(np.uint32(first), np.uint32(last)):
+        edges = range(start[i], start[i + np.uint32(1)])
+        q = load(qkv, 3 * i * size + lane, wide)
+        highest, mass, result = spread(real(-np.inf), narrow), zero, spread(real(0), wide)
+        for p in edges:
+            row = rows[p]
+            table = row.relation * size + lane
+            k = load(qkv, (3 * row.other + 1) * size + lane, wide) + load(key, table, wide)
+            score = totals((q + load(query, table, wide)) * k)
+            if bias is not None:
+                score = score + load(bias, row.relation * heads + head, narrow)
+            store(weight, row.edge * heads + head, score * scales)
+            highest = maximum(highest, score * scales)
+        for p in edges:
+            slot = rows[p].edge * heads + head
+            share = exp(load(weight, slot, narrow) - highest)
+            store(weight, slot, share)
+            mass = mass + share
+        inverse = spread(real(1), narrow) / mass
+        for p in edges:
+            row = rows[p]
+            slot = row.edge * heads + head
+            share = load(weight, slot, narrow) * inverse
+            if threshold:
+                share = negate_some(share, _random_bits(seed, 2 * slot), _random_bits(seed, 2 * slot + 1), threshold)
+            store(weight, slot, share)
+            v = load(qkv, (3 * row.other + 2) * size + lane, wide)
+            if value is not None:
+                v = v + load(value, row.relation * size + lane, wide)
+            result = result + spread(maximum(share, zero), wide) * v
+        store(out, i * size + lane, result * boost)
+
+
+@_kernel
+def backward_targets(
+    first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
+    qkv: Array, query: Array, key: Array, value: Array | None, weight: Array, grad_out: Array,
+    scale: float, dropout: float, grad_score: Array, grad_qkv: Array,
+    grad_query: Array, grad_key: Array, grad_value: Array | None, grad_bias: Array | None,
+) -> None:  # fmt: skip
+    """The gradients of the queries and of the unscaled scores. It adds to those of the tables, so each range of
+    nodes needs its own copy of them."""
+    real, heads = weight.dtype.type, weight.shape[1]
+    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
+    zero, scales, boost = spread(real(0), narrow), spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    for i in range(np.uint32(first), np.uint32(last)):
+        edges = range(start[i], start[i + np.uint32(1)])
+        upstream, mean = load(grad_out, i * size + lane, wide) * boost, zero
+        for p in edges:
+            row = rows[p]
+            slot, table = row.edge * heads + head, row.relation * size + lane
+            share, v = maximum(load(weight, slot, narrow), zero), load(qkv, (3 * row.other + 2) * size + lane, wide)
+            if value is not None:
+                v = v + load(value, table, wide)
+            if grad_value is not None:
+                store(grad_value, table, load(grad_value, table, wide) + spread(share, wide) * upstream)
+            weighted = totals(upstream * v) * share
+            store(grad_score, slot, weighted)
+            mean = mean + weighted
+        q, result = load(qkv, 3 * i * size + lane, wide), spread(real(0), wide)
+        for p in edges:
+            row = rows[p]
+            slot, table = row.edge * heads + head, row.relation * size + lane
+            signed = load(weight, slot, narrow)
+            slope = (load(grad_score, slot, narrow) - maximum(signed, zero - signed) * mean) * scales
+            store(grad_score, slot, slope)
+            slopes = spread(slope, wide)
+            to_query = slopes * (load(qkv, (3 * row.other + 1) * size + lane, wide) + load(key, table, wide))
+            result = result + to_query
+            store(grad_query, table, load(grad_query, table, wide) + to_query)
+            store(grad_key, table, load(grad_key, table, wide) + slopes * (q + load(query, table, wide)))
+            if grad_bias is not None:
+                place = row.relation * heads + head
+                store(grad_bias, place, load(grad_bias, place, narrow) + slope)
+        store(grad_qkv, 3 * i * size + lane, result)
+
+
+@_kernel
+def backward_sources(
+    first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
+    qkv: Array, query: Array, weight: Array, grad_out: Array, grad_score: Array, dropout: float, grad_qkv: Array,
+) -> None:  # fmt: skip
+    """The gradients of the keys and values. Edges are grouped by source."""
+    real, heads = weight.dtype.type, weight.shape[1]
+    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
+    zero, boost = spread(real(0), narrow), spread(real(1 / (1 - dropout)), wide)
+    for j in range(np.uint32(first), np.uint32(last)):
+        to_key = to_value = spread(real(0), wide)
+        for p in range(start[j], start[j + np.uint32(1)]):
+            row = rows[p]
+            slot, node = row.edge * heads + head, row.other * size
+            q = load(qkv, 3 * node + lane, wide) + load(query, row.relation * size + lane, wide)
+            to_key = to_key + spread(load(grad_score, slot, narrow), wide) * q
+            share = maximum(load(weight, slot, narrow), zero)
+            to_value = to_value + spread(share, wide) * load(grad_out, node + lane, wide)
+        store(grad_qkv, (3 * j + 1) * size + lane, to_key)
+        store(grad_qkv, (3 * j + 2) * size + lane, to_value * boost)

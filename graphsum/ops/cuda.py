@@ -1,0 +1,63 @@
+"""The fused CUDA back end: sorting edges into groups, and launching the Triton kernels on them."""
+
+from typing import Any
+
+import torch
+import triton
+from torch import Tensor
+
+from graphsum.ops import cuda_kernels as kernels
+from graphsum.ops.relations import Relations
+
+_TILE = 2048  # numbers that a program holds for a block of edges
+_EDGES_PER_PART = 64  # of a relation's group, on average; trees have few relations with very many edges
+
+
+def forward(
+    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
+) -> tuple[Tensor, Tensor]:
+    nodes, _, heads, width = qkv.shape
+    out, weight = qkv.new_empty(nodes, heads, width), tables.query.new_zeros(len(relation), heads)
+    edges = _grouped(edge_index[1], nodes, edge_index, relation, tables)
+    _launch(kernels.forward, (nodes,), qkv, *edges, qkv, *tables[:4], weight, out, scale, dropout, seed)
+    return out, weight
+
+
+def backward(
+    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
+    weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
+) -> list[Tensor]:  # fmt: skip
+    nodes, rows = len(qkv), len(tables.query)
+    by_source, by_target, by_relation = (
+        _grouped(*owners, edge_index, relation, tables)
+        for owners in ((edge_index[0], nodes), (edge_index[1], nodes), (relation, rows))
+    )
+    grad_qkv, known = torch.empty_like(qkv), (weight, grad_out, torch.empty_like(weight), 1 / (1 - dropout))
+    _launch(kernels.backward_targets, (nodes,), qkv, *by_target, qkv, tables.key, tables.value, *known, scale, grad_qkv)
+    _launch(kernels.backward_sources, (nodes,), qkv, *by_source, qkv, tables.query, *known, grad_qkv)
+    # Each part has its own copy of the sums, so no atomic addition makes the result vary.
+    parts = min(max(1, len(relation) // (max(1, rows) * _EDGES_PER_PART)), 1024)
+    sums = [None if table is None else table.new_empty(parts, *table.shape) for table in tables[:4]]
+    _launch(kernels.backward_relations, (rows, parts), qkv, *by_relation, qkv, *tables[:2], *known, *sums)
+    return [grad_qkv, *(part.sum(0) for part in sums if part is not None)]
+
+
+def tile_sizes(heads: int, width: int) -> dict[str, int]:
+    padded = {"HEAD_BLOCK": triton.next_power_of_2(heads), "WIDTH_BLOCK": triton.next_power_of_2(width)}
+    edges = min(max(1, _TILE // (padded["HEAD_BLOCK"] * padded["WIDTH_BLOCK"])), 32)
+    return {"HEADS": heads, "WIDTH": width, "EDGE_BLOCK": edges, **padded}
+
+
+def _grouped(owner: Tensor, owners: int, edge_index: Tensor, relation: Tensor, tables: Relations) -> tuple[Tensor, ...]:
+    """The edges of owner o are the rows from `start[o]` up to `start[o + 1]`."""
+    assert tables.head_range is not None
+    owner, edge = owner.sort(stable=True)
+    start = torch.searchsorted(owner, torch.arange(owners + 1, device=owner.device))
+    relation = relation[edge]
+    return start, torch.column_stack([edge, *edge_index[:, edge], relation, tables.head_range[relation]])
+
+
+def _launch(kernel: Any, grid: tuple[int, ...], qkv: Tensor, *arguments: Any) -> None:
+    if grid[0]:
+        with torch.cuda.device_of(qkv):
+            kernel[grid](*arguments, **tile_sizes(*qkv.shape[2:]))
