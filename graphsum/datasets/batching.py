@@ -38,7 +38,7 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
     kinds: list[int] = []
     pieces: list[Piece] = []
     for graph in graphs:
-        own_kinds, limit = node_kinds(graph), itertools.repeat(MAX_PIECES if "node_kind" in graph else None)
+        own_kinds, limit = node_kinds(graph), itertools.repeat(None if graph.get("node_kind") is None else MAX_PIECES)
         kinds += own_kinds
         pieces += itertools.chain.from_iterable(map(vocabulary.node_pieces, graph.node_token, own_kinds, limit))
     roles = itertools.chain.from_iterable(map(vocabulary.edge_roles, graphs))
@@ -66,4 +66,6 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
 
 
 def _positions(graph: Data) -> torch.Tensor:
-    return graph.node_position.cpu() if "node_position" in graph else torch.zeros(graph.num_nodes, dtype=torch.long)
+    return (
+        torch.zeros(graph.num_nodes, dtype=torch.long) if (found := graph.get("node_position")) is None else found.cpu()
+    )

@@ -137,7 +137,7 @@ def _describe(file: DataFile) -> object:
     hashes = []
     for path in (*paths, *(file.targets or [path for path in usual if path and path.exists()])):
         with opened(path) as content:
-            hashes.append(hashlib.file_digest(content, "sha256").hexdigest())  # type: ignore[arg-type]
+            hashes.append(hashlib.file_digest(content, "sha256").hexdigest())
     return hashes, file.start, file.stop
 
 

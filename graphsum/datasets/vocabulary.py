@@ -29,7 +29,7 @@ _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 
 def node_kinds(graph: Data) -> list[int]:
     """Outside syntax trees, every node is text."""
-    return graph.node_kind.tolist() if "node_kind" in graph else [1] * graph.num_nodes
+    return [1] * graph.num_nodes if (kinds := graph.get("node_kind")) is None else kinds.tolist()
 
 
 class Vocabulary(ABC):
@@ -68,7 +68,8 @@ class Vocabulary(ABC):
 
     def edge_roles(self, graph: Data) -> list[int]:
         """Each edge's role, which is 0 where edges have no labels."""
-        return self._roles.role_ids(graph.edge_token) if "edge_token" in graph else [0] * graph.edge_index.size(1)
+        labels = graph.get("edge_token")
+        return [0] * graph.edge_index.size(1) if labels is None else self._roles.role_ids(labels)
 
     def _node_pieces(self, token: str, kind: int, limit: int | None) -> tuple[Piece, ...]:
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]

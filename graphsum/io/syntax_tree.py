@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+import numpy as np
 import torch
 from torch_geometric.data import Data
 from tree_sitter import Node
@@ -10,6 +11,7 @@ from tree_sitter import Node
 from graphsum.io.definitions import ANNOTATIONS, is_string_statement, own_name
 
 SYNTAX, TEXT, NAME = 0, 1, 2  # the values of node_kind
+_Entry = tuple[Node | None, str, int, int, int, int, bool]
 
 _PUNCTUATION = frozenset({*"()[]{},;\"'`$\n\0", '"""', "${", "#{", "::", "end", '@"', 'R"', "<?php", "?>"})
 _ANGLE_BRACKETS = frozenset({"<", ">", "</", "/>"})
@@ -41,57 +43,60 @@ def syntax_graph(root: Node, function: Node | None, offset: int, bounds: tuple[i
     signature_start, signature_end = _signature_bytes(function, name)
 
     tokens: list[str] = []
-    rows: list[tuple[int, int, int, int, int, bool]] = []  # parent, depth, kind, start, end, in the signature
+    rows: list[int] = []  # for each node: parent, depth, kind, start, end, whether it is in the signature
     # Each entry is a node, or None for text that no child covers. A stack, since trees nest thousands deep.
-    pending: list[tuple[Node | None, int, int, int, int, bool]] = [(root, low, high, -1, 0, True)]
+    pending: list[_Entry] = [(root, root.type, low, high, -1, 0, True)]
     while pending:
-        node, start, end, parent, depth, essential = pending.pop()
-        node_type = node.type if node else ""
-        children = node.children if node else []
+        node, node_type, start, end, parent, depth, essential = pending.pop()
+        children = node.children if node and node.child_count else None
         essential = essential and node_type not in ANNOTATIONS
         in_signature = essential and signature_start <= start < signature_end
-        if children and node_type in _TRANSPARENT and parent >= 0:
-            index, depth = parent, depth - 1
-        elif children or (node and (not node.is_named or node_type == "escape_sequence" or start == end)):
-            index = len(tokens)
-            is_escape = node_type == "escape_sequence"
-            tokens.append(content[start - origin : end - origin].decode(errors="replace") if is_escape else node_type)
-            rows.append((parent, depth, SYNTAX, start, end, in_signature))
-        else:
-            text = _leaf_text(content[start - origin : end - origin], node_type)
+        if not children:
+            if node and (not node.is_named or start == end) and node_type != "escape_sequence":
+                text, kind = node_type, SYNTAX
+            else:
+                text = _leaf_text(content[start - origin : end - origin], node_type)
+                is_text = text and node_type != "escape_sequence"
+                kind = SYNTAX if not is_text else NAME if name_start <= start < name_end else TEXT
             if text or parent < 0:
-                kind = SYNTAX if not text else NAME if name_start <= start < name_end else TEXT
                 tokens.append(text or node_type)
-                rows.append((parent, depth, kind, start, end, in_signature))
+                rows += (parent, depth, kind, start, end, in_signature)
             continue
+        if node_type not in _TRANSPARENT or parent < 0:
+            rows += (parent, depth, SYNTAX, start, end, in_signature)
+            parent, depth = len(tokens), depth + 1
+            tokens.append(node_type)
 
-        kept: list[tuple[Node | None, int, int, int, int, bool]] = []
+        kept: list[_Entry] = []
         covered = end if node_type == "raw_string_literal" else start  # Rust's r#" is no text
         for child in children:
-            child_start, child_end = child.start_byte, child.end_byte
-            if child_end <= low or child_start >= high or child_start == child_end:
+            first, last = child.byte_range
+            if last <= low or first >= high or first == last:
                 continue
-            if child_start > covered and content[covered - origin : child_start - origin].strip(_BETWEEN):
-                kept.append((None, covered, child_start, index, depth + 1, essential))
-            covered = max(covered, child_end)
-            if _is_read(child, node_type):
-                kept.append((child, max(child_start, low), min(child_end, high), index, depth + 1, essential))
-            if child.type == "=" and "parameter" in node_type:
+            if first > covered and content[covered - origin : first - origin].strip(_BETWEEN):
+                kept.append((None, "", covered, first, parent, depth, essential))
+            if last > covered:
+                covered = last
+            child_type = child.type
+            is_read = _is_read(child_type, child.is_named, node_type)
+            if is_read or (is_read is None and not _is_documentation(child)):
+                first, last = low if first < low else first, high if last > high else last
+                kept.append((child, child_type, first, last, parent, depth, essential))
+            if child_type == "=" and "parameter" in node_type:
                 essential = False  # a default value can be of any size
-        if children and content[covered - origin : end - origin].strip(_BETWEEN):
-            kept.append((None, covered, end, index, depth + 1, essential))
-        pending.extend(reversed(kept))
+        if covered < end and content[covered - origin : end - origin].strip(_BETWEEN):
+            kept.append((None, "", covered, end, parent, depth, essential))
+        pending += kept[::-1]
 
-    columns = torch.tensor(rows).t()
-    return Data(
-        num_nodes=len(tokens),
-        node_token=tokens,
-        edge_index=torch.stack([columns[0, 1:], torch.arange(1, len(tokens))]),
-        node_position=columns[1].clone(),
-        node_kind=columns[2].clone(),
-        node_span=(columns[3:5].t() + offset).contiguous(),
-        signature_mask=columns[5].bool(),
-    )
+    columns = np.array(rows, np.int64).reshape(-1, 6).T
+    arrays = {
+        "edge_index": np.stack([columns[0, 1:], np.arange(1, len(tokens))]),
+        "node_position": columns[1].copy(),
+        "node_kind": columns[2].copy(),
+        "node_span": np.ascontiguousarray(columns[3:5].T + offset),
+        "signature_mask": columns[5].astype(bool),
+    }
+    return Data(num_nodes=len(tokens), node_token=tokens, **{key: torch.from_numpy(a) for key, a in arrays.items()})
 
 
 def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int]:
@@ -109,20 +114,27 @@ def _leaf_text(content: bytes, node_type: str) -> str:
     return _LINE_BREAK.sub("\n", text) if "\n" in text or "\r" in text else text
 
 
-def _is_read(child: Node, parent_type: str) -> bool:
-    child_type = child.type
-    if not child.is_named:
-        return _says_something(child_type, parent_type)
-    if child_type in _UNREAD or child_type.endswith("comment"):
-        return False
-    if child_type == "expression_statement":
-        return not is_string_statement(child)
-    if child_type == "string" and parent_type == "ERROR":
-        return not (child.text or b"").endswith((b'"""', b"'''"))  # a broken function's docstring
-    return not (child_type.endswith("attribute_item") and _DOC_ATTRIBUTE.match(child.text or b""))
-
-
 @cache
+def _is_read(node_type: str, is_named: bool, parent_type: str) -> bool | None:
+    """None where that depends on whether the node is documentation."""
+    if not is_named:
+        return _says_something(node_type, parent_type)
+    if node_type in _UNREAD or node_type.endswith("comment"):
+        return False
+    is_loose_string = node_type == "string" and parent_type == "ERROR"
+    return (
+        None if is_loose_string or node_type.endswith("attribute_item") or node_type == "expression_statement" else True
+    )
+
+
+def _is_documentation(node: Node) -> bool:
+    if node.type == "expression_statement":
+        return is_string_statement(node)
+    if node.type == "string":
+        return (node.text or b"").endswith((b'"""', b"'''"))  # a broken function's docstring
+    return bool(_DOC_ATTRIBUTE.match(node.text or b""))
+
+
 def _says_something(token: str, parent_type: str) -> bool:
     """Whether an unnamed node is an operator or a keyword that its parent's type does not imply."""
     if token == ":":

@@ -19,12 +19,13 @@ class Trie(NamedTuple):
 
     @classmethod
     def of(cls, rows: Tensor, label_count: int) -> "Trie":
-        labels, parents, offset = [], [], 0
+        labels: list[Tensor] = []
+        parents, offset = [], 0
         going = torch.arange(len(rows), device=rows.device)
         node, ends = torch.zeros_like(going), torch.zeros_like(going)
         for column in rows.t():
             label = column[going]
-            if len(labels):
+            if labels:
                 (goes_on,) = label.nonzero(as_tuple=True)
                 if not len(goes_on):
                     break
@@ -67,7 +68,7 @@ class RelationEncoder(nn.Module):
 
     def reset_parameters(self) -> None:
         for module in (self.embedding, *self.forward_cells, *self.backward_cells):
-            module.reset_parameters()  # type: ignore[operator]
+            module.reset_parameters()
 
     @torch.compiler.disable  # the shapes depend on the values
     def forward(self, pair_labels: Tensor) -> tuple[Tensor, Tensor]:

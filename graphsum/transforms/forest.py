@@ -17,7 +17,7 @@ _GRAPH_ATTRIBUTES = frozenset({"edge_index", "num_nodes", "references"})
 def parents(data: Data) -> np.ndarray:
     """Each node's parent, or -1 for a root."""
     count = data.num_nodes
-    edges = np.zeros((2, 0), np.int64) if data.edge_index is None else data.edge_index.cpu().numpy()
+    edges = np.zeros((2, 0), np.int64) if (edge_index := data.edge_index) is None else edge_index.cpu().numpy()
     if edges.size and not 0 <= edges.min() <= edges.max() < count:
         raise InputError(f"edge_index holds a node number out of range: the graph has {count} nodes")
     source, target = edges
@@ -46,19 +46,19 @@ def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
     `*_index` is renumbered to each node's first copy. Its entries for dropped nodes go, and with them those of
     attributes with the same prefix, such as `flow_weight` beside `flow_index`.
     """
-    count, device = data.num_nodes, data.edge_index.device
+    count, device, targets = len(parent), data.edge_index.device, data.edge_index.cpu().numpy()[1]
     renumbered = np.full(count, -1)
     renumbered[origin[::-1]] = np.arange(len(origin))[::-1]
     children = np.flatnonzero(parent[origin] >= 0)
     edge_into = np.zeros(count, np.int64)
-    edge_into[data.edge_index[1].cpu().numpy()] = np.arange(data.edge_index.size(1))
+    edge_into[targets] = np.arange(len(targets))
 
     result = copy.copy(data)
     result.num_nodes = len(origin)
     result.edge_index = torch.from_numpy(np.stack([renumbered[parent[origin[children]]], children])).to(device)
-    attributes = {name: value for name, value in data.items() if name not in _GRAPH_ATTRIBUTES}
+    attributes = {name: value for name, value in data.to_dict().items() if name not in _GRAPH_ATTRIBUTES}
     # For each prefix, how many entries its attributes have and which of them stay.
-    entries = {"edge_": (data.edge_index.size(1), edge_into[origin[children]])}
+    entries = {"edge_": (len(targets), edge_into[origin[children]])}
     for name in [name for name, value in attributes.items() if name.endswith("_index") and torch.is_tensor(value)]:
         old = attributes.pop(name)
         new = torch.from_numpy(renumbered).to(old.device)[old]
@@ -69,8 +69,9 @@ def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
     prefixes = sorted(entries.keys() - {"node_"}, key=len, reverse=True)
     for name, value in attributes.items():
         if isinstance(value, list | tuple) or (isinstance(value, Tensor | np.ndarray) and value.ndim):
+            size = value.size(0) if isinstance(value, Tensor) else len(value)
             options = [entries[prefix] for prefix in prefixes if name.startswith(prefix)] + [(count, origin)]
-            rows = next((rows for length, rows in options if length == len(value)), None)
+            rows = next((rows for length, rows in options if length == size), None)
             if rows is not None:
                 result[name] = _take(value, rows)
     return result

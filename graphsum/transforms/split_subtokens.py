@@ -1,4 +1,6 @@
+import math
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import regex
@@ -24,16 +26,17 @@ def split_subtokens(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _split(text: str) -> tuple[tuple[str, ...], tuple[tuple[int, int], ...]]:
-    """The sub-tokens, and the bytes that each takes up in `text`."""
-    words, spans = [], []
+def _split(text: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """The sub-tokens, and the first and last byte of each in `text`, laid end to end."""
+    words: list[str] = []
+    spans: list[int] = []
     position = byte = 0
     for match in SUBTOKEN.finditer(text):
         start = byte + len(text[position : match.start()].encode(errors="replace"))
         position, byte = match.end(), start + len(match[0].encode())
         words.append(match[0])
-        spans.append((start, byte))
-    return (tuple(words), tuple(spans)) if words else ((text,), ((0, len(text.encode(errors="replace"))),))
+        spans += (start, byte)
+    return (tuple(words), tuple(spans)) if words else ((text,), (0, len(text.encode(errors="replace"))))
 
 
 class SplitSubtokens(BaseTransform):
@@ -46,28 +49,26 @@ class SplitSubtokens(BaseTransform):
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):
             return each_graph(self, data)
-        parent = parents(data)
-        splits = data.node_kind.cpu().numpy() > 0 if "node_kind" in data else np.ones(len(parent), bool)
+        parent, kinds, spans = parents(data), data.get("node_kind"), data.get("node_span")
+        splits = np.ones(len(parent), bool) if kinds is None else kinds.cpu().numpy() > 0
         splits[parent[parent >= 0]] = False
-        spans = data.node_span.tolist() if "node_span" in data else [(0, 0)] * len(parent)
+        leaves, tokens = np.flatnonzero(splits), data.node_token
+        texts = [tokens[leaf] for leaf in leaves.tolist()]
+        found = list(map(_split, texts))
 
-        tokens: list[str] = []
-        new_spans: list[tuple[int, int]] = []
-        origin: list[int] = []
-        for node, (token, is_split, (start, end)) in enumerate(
-            zip(data.node_token, splits.tolist(), spans, strict=True)
-        ):
-            words, offsets = _split(token) if is_split else ((token,), ())
-            tokens += words
-            origin += [node] * len(words)
+        counts = np.ones(len(parent), np.int64)
+        counts[leaves] = [len(words) for words, _ in found]
+        origin = np.repeat(np.arange(len(parent)), counts)
+        result, places = take_nodes(data, parent, origin), np.flatnonzero(splits[origin])
+        new_tokens = result.node_token
+        for place, word in zip(places.tolist(), chain.from_iterable(words for words, _ in found), strict=True):
+            new_tokens[place] = word
+        if spans is not None:
+            new_spans = spans.cpu().numpy()[origin]
             # Text of several lines has lost its indentation, so its offsets are no longer the source's.
-            if offsets and offsets[-1][1] <= end - start and "\n" not in token:
-                new_spans += [(start + low, start + high) for low, high in offsets]
-            else:
-                new_spans += [(start, end)] * len(words)
-
-        result = take_nodes(data, parent, np.array(origin, np.int64))
-        result.node_token = tokens
-        if "node_span" in data:
-            result.node_span = torch.from_numpy(np.array(new_spans).reshape(-1, 2)).to(data.node_span)
+            needed = [math.inf if "\n" in text else ends[-1] for text, (_, ends) in zip(texts, found, strict=True)]
+            fits = np.repeat(needed, counts[leaves]) <= new_spans[places, 1] - new_spans[places, 0]
+            offsets = np.fromiter(chain.from_iterable(ends for _, ends in found), np.int64).reshape(-1, 2)
+            new_spans[places[fits]] = new_spans[places[fits], :1] + offsets[fits]
+            result.node_span = torch.from_numpy(new_spans).to(spans.device)
         return result
