@@ -18,7 +18,7 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.io import from_code
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import END, START, Packing
-from graphsum.training.hardware import keep_freed_memory, training_dtype
+from graphsum.training.hardware import keep_freed_memory, keep_generated_code, training_dtype
 
 BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 3, 200, 30, 30_000
 CONFIG = ModelConfig.checked({
@@ -93,6 +93,7 @@ def greedy(model: GraphToSequence, batch: Data, cached: bool) -> Tensor:
 
 def main() -> None:
     keep_freed_memory()
+    keep_generated_code()
     torch.manual_seed(0)
     preprocessing = Preprocessing(max_nodes=NODES, plain_targets=True)
     functions = documented_functions(BATCH * BATCHES)

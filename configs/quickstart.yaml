@@ -9,7 +9,7 @@ vocabulary: {size: 4000}
 model:
   dropout: 0.2
   encoder: {layers: 2, feed_forward: 512}
-  decoder: {layers: 2, feed_forward: 512}
+  decoder: {layers: 2, heads: 4, feed_forward: 512}
 optimizer: {warmup_steps: 40}
 training: {max_minutes: 7, metric: bleu-cn, validate_every: 2, patience: 4}
 decoding: {max_length: 40, no_repeat: 3}

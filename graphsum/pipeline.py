@@ -13,10 +13,11 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Batch, Data
 
-from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
+from graphsum.datasets import Preprocessing, batches_by_size, collate
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io import from_code, read_functions
+from graphsum.io.formats import read_records
 from graphsum.io.text import read_text, replacing, write_text
 from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
 from graphsum.models.search import Hypothesis, beam_search
@@ -178,12 +179,17 @@ class Model:
 
     def generate_file(
         self, path: str | Path, n_best: int = 1, language: str | None = None, **decoding: Any
-    ) -> Iterator[list[Hypothesis]]:
-        """The best texts for each record of a file or folder, in order. A bad record is refused before any text."""
-        dataset = GraphDataset(path, language, self.preprocessing)
-        self.check(dataset)
+    ) -> Iterator[tuple[Data, list[Hypothesis]]]:
+        """Each record of a file or folder as the model read it, with its best texts. A bad record is refused first."""
+        graphs = []
+        for file, record in read_records(Path(path), language):
+            graphs.append(self.preprocessing.graph(record.graph()))
+            graphs[-1].origin = f"{file}{record.place}"
+        if not graphs:
+            raise InputError("holds no graphs", path)
+        self.check(graphs)
         decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best)
-        return (beam[:n_best] for _, beam in self.search_in_parts(dataset, **decoding))
+        return ((graph, beam[:n_best]) for graph, beam in self.search_in_parts(graphs, **decoding))
 
     def search_in_parts(self, graphs: Iterable[Data], **decoding: Any) -> Iterator[tuple[Data, list[Hypothesis]]]:
         """Each preprocessed graph with its beam, in order. Only some are in memory at a time."""

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Json, Models, RecordLanguage, printable, progress_bar
+from graphsum.cli.terminal import Beam, Json, Models, RecordLanguage, printable, progress_bar, say
+
+_NOTES = {"truncated": "the code is too large, and was cut", "syntax_error": "the code has a syntax error"}
 
 
 def generate(
@@ -24,7 +26,10 @@ def generate(
     """Print a text for each graph, in the input's order."""
     beams = graphsum.load(model).generate_file(file, n_best or 1, language, beam=beam)
     with progress_bar(hidden=sys.stdout.isatty()) as bar:
-        for number, hypotheses in enumerate(bar.track(beams, description="generating"), start=1):
+        for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
+            for key, note in _NOTES.items():
+                if graph.get(key):
+                    say(f"{graph.origin}: {note}")
             if as_json:
                 fields: list[dict[str, Any]] = [hypothesis._asdict() for hypothesis in hypotheses]
                 print(json.dumps(fields[0] | ({"n_best": fields} if n_best else {})))

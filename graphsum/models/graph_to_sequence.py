@@ -40,8 +40,10 @@ class GraphToSequence(nn.Module):
     def forward(self, batch: Data, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
         """The loss and the negative log-likelihood, each summed over the target pieces."""
         _, memory = self.encode(batch)
-        packing, table = Packing.of(batch.target_length), self.target_table
-        previous = batch.target_id.roll(1).masked_fill(packing.position == 0, START)
+        packing, table = Packing.of(batch.target_length).filled(), self.target_table
+        previous = F.pad(batch.target_id.roll(1), (0, len(packing.slot) - len(batch.target_id))).masked_fill(
+            packing.position == 0, START
+        )
         states = self.decoder(F.embedding(previous, table), packing, memory)
         return self.output.loss(states, table, memory, batch.target_id, packing, label_smoothing)
 

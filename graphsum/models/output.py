@@ -31,16 +31,19 @@ class Output(nn.Module):
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
     ) -> tuple[Tensor, Tensor]:
-        """For packed states: the label-smoothed loss and the negative log-likelihood, each summed."""
-        normalizer = _LogSumExpOfLogits.apply(states, table)
-        right = (states * F.embedding(targets, table)).sum(-1)
+        """For packed states: the label-smoothed loss and the negative log-likelihood, each summed. States beyond
+        the targets only fill the packing."""
+        count = len(targets)
+        normalizer, real = _LogSumExpOfLogits.apply(states, table)[:count], states[:count]
+        right = (real * F.embedding(targets, table)).sum(-1)
         if self.copy_query is not None:
-            copy_logits = packing.unpad(_copy_logits(packing.pad(self.copy_query(states)), memory))  # [T, S]
-            is_wrong = memory.ids[packing.slot // packing.length] != targets.unsqueeze(1)
+            slot = packing.slot[:count]
+            copy_logits = _copy_logits(packing.pad(self.copy_query(states)), memory).flatten(0, 1).index_select(0, slot)
+            is_wrong = memory.ids[slot // packing.length] != targets.unsqueeze(1)  # [T, S]
             normalizer = torch.logaddexp(normalizer, copy_logits.logsumexp(-1))
             right = torch.logaddexp(right, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
         surprise = (normalizer - right).sum()
-        uniform_surprise = normalizer.sum() - (states.sum(0) * table.mean(0)).sum()
+        uniform_surprise = normalizer.sum() - (real.sum(0) * table.mean(0)).sum()
         return torch.lerp(surprise, uniform_surprise, smoothing), surprise.detach()
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from graphsum.nn.shapes import rounded
+
 UNKNOWN, START, END = 0, 1, 2
 STYLES = 6  # lower case, capitalized or upper case; after a space or not
 MAX_PIECES = 32  # of a syntax tree's leaf; nodes of other graphs are read whole
@@ -33,8 +35,17 @@ class Packing:
     def of(cls, lengths: Tensor) -> "Packing":
         row = torch.repeat_interleave(lengths)
         position = torch.arange(len(row), device=row.device) - (lengths.cumsum(0) - lengths)[row]
-        length = int(lengths.max())
+        length = rounded(int(lengths.max()))
         return cls(len(lengths), length, position, row * length + position)
+
+    def filled(self) -> "Packing":
+        """With as many more items as round their number. They come last, and take empty places of the grid."""
+        count = rounded(len(self.slot))
+        if count == len(self.slot):
+            return self
+        is_empty = torch.ones(self.rows * self.length, dtype=torch.bool, device=self.slot.device)
+        slot = torch.cat([self.slot, is_empty.index_fill_(0, self.slot, False).nonzero().squeeze(1)])[:count]
+        return Packing(self.rows, self.length, slot % self.length, slot)
 
     def pad(self, packed: Tensor) -> Tensor:
         """[items, ...] to [B, L, ...], with zeros."""

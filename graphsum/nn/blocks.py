@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
+from graphsum.nn.shapes import with_rounded_rows
 
 
 def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
@@ -69,9 +70,10 @@ class EncoderStack(nn.Module):
                 module.reset_parameters()  # type: ignore[operator]
 
     def run(self, x: Tensor, *edges: Tensor) -> Tensor:
+        count, x = x.size(0), with_rounded_rows(x)  # no edge reaches the added nodes
         for block in self.blocks:
             x = block(x, *edges)
-        return self.norm(x)
+        return self.norm(x[:count])
 
 
 def head_width(channels: int, heads: int) -> int:

@@ -4,6 +4,7 @@ from torch_geometric.typing import Adj
 from graphsum.nn.blocks import EncoderStack, head_width
 from graphsum.nn.graph_transformer_conv import GraphTransformerConv
 from graphsum.nn.relation_encoder import RelationEncoder
+from graphsum.nn.shapes import with_rounded_rows
 from graphsum.ops import Backend
 
 
@@ -50,4 +51,4 @@ class GraphTransformerEncoder(EncoderStack):
 
     def forward(self, x: Tensor, pair_index: Adj, pair_labels: Tensor) -> Tensor:
         relation, pair_relation = self.relations(pair_labels)
-        return self.run(x, pair_index, pair_relation, relation)
+        return self.run(x, pair_index, pair_relation, with_rounded_rows(relation))

@@ -88,6 +88,7 @@ class RelationEncoder(nn.Module):
         backward = self._states(self.backward_cells, suffixes).index_select(0, suffixes.ends)
         return torch.cat([forward, backward], dim=1), pair_relation
 
+    @torch.autocast("cpu", enabled=False)  # every product has a new shape: see shapes.py
     def _states(self, cells: nn.ModuleList, trie: Trie) -> Tensor:
         """The last layer's state at each node of the trie."""
         first: nn.GRUCell = cells[0]  # type: ignore[assignment]

@@ -1,6 +1,7 @@
 """Settings that follow the machine."""
 
 import ctypes
+import os
 import platform
 
 import torch
@@ -25,3 +26,9 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def keep_generated_code() -> None:
+    """Make room for the code that oneDNN generates for each shape of product. It reads this at its first use."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "8192")

@@ -18,7 +18,7 @@ from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import WEIGHTS, Model
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, problems, require_references
-from graphsum.training.hardware import keep_freed_memory
+from graphsum.training.hardware import keep_freed_memory, keep_generated_code
 from graphsum.training.processes import Processes
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import Progress
@@ -67,6 +67,7 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         require_references(dataset)
         observer.read(split, len(dataset), Counter(problem for problem, _ in problems(dataset)))
     keep_freed_memory()
+    keep_generated_code()
     with nullcontext() if processes.rank else folder.locked():
         trainer = _set_up(config, folder, datasets, processes)
         observer.started(trainer)
