@@ -185,8 +185,6 @@ class Model:
         for file, record in read_records(Path(path), language):
             graphs.append(self.preprocessing.graph(record.graph()))
             graphs[-1].origin = f"{file}{record.place}"
-        if not graphs:
-            raise InputError("holds no graphs", path)
         self.check(graphs)
         decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best)
         return ((graph, beam[:n_best]) for graph, beam in self.search_in_parts(graphs, **decoding))

@@ -98,8 +98,8 @@ class GraphDataset(Dataset):
                 if count == file.stop:
                     break
             if count <= file.start or count < (file.stop or 0):
-                wanted = f", but rows {file.start} to {file.stop or 'the end'} were asked for" if count else ""
-                raise InputError(f"holds {count} records{wanted}", file.path)
+                wanted = f"rows {file.start} to {file.stop or 'the end'}"
+                raise InputError(f"holds {count} records, but {wanted} were asked for", file.path)
 
 
 def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np.ndarray]:

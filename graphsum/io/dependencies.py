@@ -67,7 +67,7 @@ def four_line_records(lines: Iterable[str], path: Path) -> Iterator[GraphRecord]
         try:
             if not len(labels) == len(heads) == len(words):
                 raise InputError(f"the record has {len(labels)} labels, {len(heads)} heads and {len(words)} words")
-            yield _tree(words, heads, labels, re.sub(r"@@(?: |$)", "", record[3][1]), "", first)
+            yield _tree(words, heads, labels, re.sub(r"@@(?:\s|$)", "", record[3][1]), "", first)
         except InputError as error:
             raise InputError(error.cause, path, first) from None
 

@@ -65,10 +65,20 @@ def read_records(
         format: By default, `format_of` each file.
     """
     formats = {file: format or format_of(file, bool(targets)) for file in data_files(path)}
+    if not formats:
+        raise InputError("holds no files", path)
     if formats.get(path) == "code-lines":  # a blank line is a row there, so the lines are aligned first
-        return ((path, record) for record in aligned_code_records(path, language, targets))
-    records = ((file, record) for file, name in formats.items() for record in _read(file, name, language))
+        return _at_least_one(path, aligned_code_records(path, language, targets))
+    each = (_at_least_one(file, _read(file, name, language)) for file, name in formats.items())
+    records = itertools.chain.from_iterable(each)
     return _with_targets(records, path, targets) if targets else records
+
+
+def _at_least_one(path: Path, records: Iterator[Record]) -> Iterator[tuple[Path, Record]]:
+    first = next(records, None)
+    if first is None:
+        raise InputError("holds no records", path)
+    return ((path, record) for record in itertools.chain([first], records))
 
 
 def _read(path: Path, format: Format, language: str | None) -> Iterator[Record]:

@@ -52,6 +52,7 @@ def test_every_layout_gives_the_same_record(layout, saved, tmp_path):
         ({"a.token.code": "1\tx\n"}, "a.token.nl: No such file"),
         ({"a.jsonl.gz": "plain"}, "a.jsonl.gz: Not a gzipped file"),
         ({"a.txt": "x"}, "not a known layout"),
+        ({"a.txt": ""}, "a.txt: holds no records"),
     ],
 )
 def test_bad_files_are_named_with_the_cause(files, message, tmp_path):
