@@ -103,14 +103,14 @@ def is_affordable(name: str, size: int, times: Table, memory: Table) -> bool:
 
 
 def ratios(times: Table, memory: Table) -> dict[str, dict[int, float]]:
-    """How many times faster the fused path is, and how it grows over a tenfold size."""
+    """The fused path's lead, and its growth over a tenfold size among the trees that are cut from modules."""
     faster = {
         name: {size: value / times[FUSED_LAYER if "Conv" in name else FUSED][size] for size, value in row.items()}
         for name, row in times.items()
         if name not in (FUSED, FUSED_LAYER)
     }
     growth = {
-        f"fused {kind} at 10 times the nodes": {size: row[10 * size] / row[size] for size in row if 10 * size in row}
+        f"fused {kind} at 10 times the nodes": {n: row[10 * n] / row[n] for n in row if 10 * n in row and n > 200}
         for kind, row in (("time", times[FUSED]), ("memory", memory[FUSED]))
     }
     return faster | growth

@@ -34,6 +34,11 @@ class Padded(nn.Module):
         super().__init__()
         self.source, self.target, self.position = (nn.Embedding(size, 256) for size in (VOCABULARY, VOCABULARY, NODES))
         self.transformer = nn.Transformer(256, 8, 4, 4, 2048, 0.2, "gelu", batch_first=True, norm_first=True)
+        # graphsum has no dropout in these places, so the baseline is not made to pay for it.
+        for layer in (*self.transformer.encoder.layers, *self.transformer.decoder.layers):
+            layer.dropout.p = 0.0
+        for layer in self.transformer.decoder.layers:
+            layer.self_attn.dropout = layer.multihead_attn.dropout = 0.0
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """0 is padding."""

@@ -24,7 +24,8 @@ def library_files() -> list[Path]:
 
 
 def real_trees(count: int, nodes: int) -> list[Data]:
-    """Functions, or whole modules where functions are too small, each cut to exactly `nodes`."""
+    """Functions, or whole modules where functions are too small, each cut to exactly `nodes`. If too few
+    are large enough, they repeat."""
     candidates = _functions() if nodes <= 200 else map(_module, library_files())
     large = (Truncate(nodes)(tree) for tree in candidates if tree.num_nodes >= nodes)
     trees = list(itertools.islice(large, count))

@@ -1,17 +1,21 @@
 """Graphs to text from end to end, on a toy task that needs roles, word order and copying."""
 
 import json
+import pickle
 import random
 import string
 
 import pytest
 import torch
+from torch_geometric.data import Data
 from typer.testing import CliRunner
 
 import graphsum
 from graphsum import InputError
 from graphsum.cli import app
+from graphsum.datasets import collate
 from graphsum.io import from_amr, from_code, from_triples
+from graphsum.models.sequences import END, START
 from graphsum.training import evaluate, load_config, train
 
 CONFIG = """
@@ -87,13 +91,17 @@ def test_a_large_graph_is_refused_by_name_and_size(model):
 
 def test_an_ensemble_averages_probabilities(folder, model, toy_run):
     graph = from_amr(example("Alan_Bean", "New_York", "1,5.0")[0])
-    settings = {"n_best": 300, "max_length": 1, "length_penalty": 0}
-    first, second, both = (
-        dict(graphsum.load([folder / name for name in names]).generate([graph], **settings)[0])
-        for names in (["run"], ["brief"], ["run", "brief"])
-    )
-    mean = torch.tensor([first["a"], second["a"]]).exp().mean().log()
-    assert both["a"] == pytest.approx(float(mean), abs=1e-4)
+    members = [graphsum.load(folder / name) for name in ("run", "brief")]
+    batch = model.network.encoder.transform(collate([model.preprocessing.graph(graph)], model.vocabulary))
+    (word,), probabilities = model.vocabulary.encode("pays"), []
+    with torch.no_grad():
+        for network in (member.network for member in members):
+            cache = network.start(batch, 1, 2)
+            probabilities.append(
+                [network.step(torch.tensor([[a]]), cache)[0, 0, b].exp() for a, b in ((START, word), (word, END))]
+            )
+    (both,) = graphsum.load([folder / "run", folder / "brief"]).generate([graph], 300, max_length=1, length_penalty=0)
+    assert dict(both)["pays"] == pytest.approx(float(torch.tensor(probabilities).mean(0).log().sum()), abs=1e-4)
     with pytest.raises(InputError, match="vocabulary or preprocessing differs"):
         graphsum.load([folder / "run", toy_run])
 
@@ -124,3 +132,8 @@ def test_each_reference_is_an_example_and_scoring_follows_the_config(folder, tmp
     assert outcome.best["step"] == 3
     variant = evaluate(tmp_path / "run", split="valid", metrics=["bleu"]).scores["bleu"].variant
     assert "#:2" in variant and "lower-cased" in variant
+
+
+def test_a_model_pickles_and_reads_a_graph_without_edge_index(model):
+    texts = model.generate([from_amr("(a / Alan)")])
+    assert pickle.loads(pickle.dumps(model)).generate([Data(num_nodes=1, node_token=["Alan"])]) == texts

@@ -9,6 +9,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.vocabulary import Piece, Vocabulary, node_kinds
 from graphsum.models.sequences import MAX_PIECES
+from graphsum.transforms.forest import edges_of
 
 _BATCHES_PER_POOL = 16
 
@@ -48,7 +49,7 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
     batch = Data(
         num_nodes=len(kinds),
         edge_index=torch.cat(
-            [graph.edge_index.cpu() + first for graph, first in zip(graphs, first_nodes, strict=True)], 1
+            [edges_of(graph).cpu() + first for graph, first in zip(graphs, first_nodes, strict=True)], 1
         ),
         batch=torch.repeat_interleave(sizes),
         edge_role=torch.from_numpy(np.fromiter(roles, np.int64)),

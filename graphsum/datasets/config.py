@@ -70,7 +70,7 @@ class Preprocessing(Settings):
     max_nodes: PositiveInt = 200
     levi_graph: bool = False
     plain_entities: bool = False
-    max_target_length: PositiveInt = 64
+    max_target_length: PositiveInt = 256
     plain_targets: bool = False
 
     def graph(self, graph: Data) -> Data:

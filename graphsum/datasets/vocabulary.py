@@ -14,6 +14,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
 from graphsum.models.sequences import END, STYLES, UNKNOWN, VocabularySizes
+from graphsum.transforms.forest import edges_of
 from graphsum.transforms.split_subtokens import SUBTOKEN
 from graphsum.transforms.token_ids import TokenIds, by_frequency
 
@@ -66,12 +67,15 @@ class Vocabulary(ABC):
         kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
         return json.dumps({"kind": kind, "labels": self.labels, **self._fields()})
 
+    def __reduce__(self) -> tuple[Any, tuple[str]]:
+        return Vocabulary.from_json, (self.to_json(),)
+
     def edge_roles(self, graph: Data) -> list[int]:
         """Each edge's role, which is 0 where edges have no labels."""
         labels = graph.get("edge_token")
-        return [0] * graph.edge_index.size(1) if labels is None else self._roles.role_ids(labels)
+        return [0] * edges_of(graph).size(1) if labels is None else self._roles.role_ids(labels)
 
-    def _node_pieces(self, token: str, kind: int, limit: int | None) -> tuple[Piece, ...]:
+    def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
         return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
 

@@ -1,5 +1,6 @@
 """Abstract Meaning Representation in PENMAN notation."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,7 +20,8 @@ _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 # A sentence that starts its comment runs to the end of the line, whatever it holds.
 _SENTENCE = re.compile(r"^#\s*::snt(?:\s(.*)|$)|\s::snt\s(.*?)(?=\s::\w|$)")
 _ID = re.compile(r"[#\s]::id\s+(\S+)")
-_WITHOUT_VALUE = re.compile(r"(?:^|\s)(/|:\S*)\s*(?=[:)])")
+
+logging.getLogger("penman").addHandler(logging.NullHandler())  # what it warns of is an error here
 
 
 def from_amr(text: str) -> Data:
@@ -76,10 +78,7 @@ def _graph_texts(lines: Iterable[str], path: Path | None) -> Iterator[tuple[int,
             rows[-1].append(token)
             depth += (token == "(") - (token == ")")
             if not depth:
-                text = "\n".join(" ".join(row) for row in rows)
-                if bare := _WITHOUT_VALUE.search(re.sub(r'"(?:[^"\\]|\\.)*"', '""', text)):
-                    raise InputError(f"nothing follows {bare[1]!r}", path, first)
-                yield first, comments, text
+                yield first, comments, "\n".join(" ".join(row) for row in rows)
                 comments = []
     if depth:
         raise InputError("this graph's bracket is never closed", path, first)
@@ -95,6 +94,8 @@ def _nodes_and_edges(top: Any) -> tuple[list[str], list[tuple[int, int, str]]]:
     def visit(variable: str, branches: list[tuple[str, Any]]) -> int:
         if not branches or branches[0][0] != "/":
             raise InputError(f"the variable {variable!r} has no concept" if variable else "a node is empty")
+        if bare := next((role for role, target in branches if target is None), None):
+            raise InputError(f"nothing follows {bare!r}")
         if variable in number:
             raise InputError(f"the variable {variable!r} is declared twice")
         node = number[variable] = len(tokens)

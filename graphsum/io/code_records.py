@@ -51,7 +51,7 @@ def summaries_file(path: Path) -> Path | None:
 
 def aligned_code_records(path: Path, language: str | None, summaries: Sequence[Path]) -> Iterator[CodeRecord]:
     usual = summaries_file(path)
-    codes, *columns = read_aligned([path, *(summaries or ([usual] if usual else []))])
+    codes, *columns = read_aligned([path, *(summaries or ([usual] if usual and usual.exists() else []))])
     language = language or next((known for part, _, known in _FILE_PAIRS if part in path.name), None)
     if language is None:
         raise InputError("this layout does not name its language: set data.language", path)

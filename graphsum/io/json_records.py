@@ -81,6 +81,8 @@ def _graph(fields: dict[str, Any], shared: dict[str, Any]) -> GraphRecord:
 
 def _edge(edge: Any, nodes: int) -> Edge:
     """The label is the part that is a string, so it may stand in the middle or at the end."""
+    if isinstance(edge, dict) and "label" not in edge and edge.keys() - {"source", "target"}:
+        raise InputError(f"an edge's label must be under the key `label`, unlike in {edge!r:.200}")
     parts = [edge.get("source"), edge.get("target"), edge.get("label", "")] if isinstance(edge, dict) else edge
     parts = parts if isinstance(parts, list) else []
     ends, labels = [part for part in parts if type(part) is int], [part for part in parts if isinstance(part, str)]

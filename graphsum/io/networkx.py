@@ -30,12 +30,13 @@ def from_networkx(graph: nx.Graph) -> Data:
         node_position=torch.zeros(len(nodes), dtype=torch.long),
         references=[references] if isinstance(references, str) else list(references),
     )
-    labels = [fields.get("token", fields.get("label")) for _, _, fields in edges]
-    if any(label is not None for label in labels):
-        data.edge_token = ["" if label is None else str(label) for label in labels]
     for attribute in _NODE_TENSORS:
         if all(attribute in fields for _, fields in nodes):
             data[attribute] = torch.tensor([fields[attribute] for _, fields in nodes])
+    labels = [fields.get("token", fields.get("label", "")) for _, _, fields in edges]
+    # The graphs of a batch need the same attributes, so only a syntax tree goes without, as `from_code`'s do.
+    if "node_kind" not in data or any(label != "" for label in labels):
+        data.edge_token = [str(label) for label in labels]
     return data
 
 

@@ -75,7 +75,7 @@ def read_lines(path: Path) -> Iterator[str]:
 def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
     """The lines of files in which line n of one belongs to line n of the others.
 
-    Where every line of every file starts with `id<TAB>`, the ids must agree and are removed.
+    Where every line of a file starts with `id<TAB>`, the ids are removed. Those of several files must agree.
     """
     files = [list(read_lines(path)) for path in paths]
     # Blank lines at the end count only as far as another file has text there.
@@ -84,13 +84,15 @@ def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
         counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
         raise InputError(f"the files must have the same number of lines, but {counts}")
     files = [lines[:count] for lines in files]
-    if all(_ROW_ID.match(line) for lines in files for line in lines if line):
-        ids = [[line.partition("\t")[0].strip() for line in lines] for lines in files]
-        for row, row_ids in enumerate(zip(*ids, strict=True)):
-            if len(set(row_ids) - {""}) > 1:
-                listed = " and ".join(f"{id_!r} in {path}" for id_, path in zip(row_ids, paths, strict=True))
-                raise InputError(f"the ids differ: {listed}", paths[0], row + 1)
-        files = [[line.partition("\t")[2] for line in lines] for lines in files]
+    ids: dict[Path, list[str]] = {}
+    for path, lines in zip(paths, files, strict=True):
+        if all(_ROW_ID.match(line) for line in lines if line):
+            ids[path] = [line.partition("\t")[0] for line in lines]
+            lines[:] = [line.partition("\t")[2] for line in lines]
+    for row, row_ids in enumerate(zip(*ids.values(), strict=True)):
+        if len(set(row_ids) - {""}) > 1:
+            listed = " and ".join(f"{id_!r} in {path}" for id_, path in zip(row_ids, ids, strict=True))
+            raise InputError(f"the ids differ: {listed}", paths[0], row + 1)
     return [[line.strip() for line in lines] for lines in files]
 
 

@@ -23,10 +23,13 @@ def read_webnlg(path: str | Path) -> Iterator[Data]:
 
 
 def webnlg_records(path: Path) -> Iterator[GraphRecord]:
+    content = read_bytes(path).lstrip()
     try:
-        entries = list(ElementTree.fromstring(read_bytes(path).lstrip()).iter("entry"))
+        entries = list(ElementTree.fromstring(content).iter("entry"))
     except ElementTree.ParseError as error:
         raise InputError(f"not valid XML: {error.msg.partition(':')[0]}", path, error.position[0]) from error
+    except (ValueError, LookupError) as error:
+        raise InputError(f"{error}: save the file as UTF-8", path) from error
     if not entries:
         raise InputError("has no <entry>, so it is not in WebNLG's layout", path)
     for number, entry in enumerate(entries, start=1):

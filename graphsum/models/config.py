@@ -41,7 +41,7 @@ class ModelConfig(Settings):
 
 class DecodingConfig(Settings):
     beam: PositiveInt = 4
-    max_length: PositiveInt = 64
+    max_length: PositiveInt = 256
     length_penalty: NonNegativeFloat = 1.0
     no_repeat: NonNegativeInt = 0
 

@@ -33,17 +33,19 @@ def beam_search(
         members: One model with its batch, or several, whose probabilities are averaged.
     """
     beam, device = config.beam, members[0][1].batch.device
-    caches = [model.start(batch, beam, config.max_length) for model, batch in members]
+    caches = [model.start(batch, beam, config.max_length + 1) for model, batch in members]
     graphs = list(range(len(caches[0].memory.ids)))  # those still in the batch
     finished: list[dict[str, float]] = [{} for _ in graphs]
     pieces = torch.full((len(graphs), beam, 1), START, device=device)  # [B, K, length]
     totals = torch.full((len(graphs), beam), -torch.inf, device=device)
     totals[:, 0] = 0.0  # the hypotheses start alike, so only one counts
 
-    for length in range(1, config.max_length + 1):
+    for length in range(1, config.max_length + 2):
         each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
         scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
         _forbid(scores, pieces, config.no_repeat)
+        if length > config.max_length:
+            scores[..., END + 1 :] = -torch.inf
         size, divisor = scores.size(-1), length**config.length_penalty
         # At most K candidates end, so 2K leave K that go on.
         best, choice = (scores + totals.unsqueeze(-1)).flatten(1).topk(min(2 * beam, beam * size))
@@ -51,12 +53,10 @@ def beam_search(
         candidates = torch.cat([pieces.take_along_dim(parent.unsqueeze(-1), 1), piece.unsqueeze(-1)], -1)
 
         ends = piece == END
-        counts = best.isfinite()
-        if length < config.max_length:
-            counts &= ends & (torch.arange(best.size(1), device=device) < beam)
+        counts = best.isfinite() & ends & (torch.arange(best.size(1), device=device) < beam)
         rows = counts.nonzero()[:, 0].tolist()
         for row, ids, total in zip(rows, candidates[counts].tolist(), best[counts].tolist(), strict=True):
-            texts, text = finished[graphs[row]], to_text([id_ for id_ in ids[1:] if id_ != END])
+            texts, text = finished[graphs[row]], to_text(ids[1:-1])
             if text:  # different pieces can spell the same text
                 texts[text] = max(total / divisor, texts.get(text, -torch.inf))
 

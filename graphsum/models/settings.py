@@ -22,10 +22,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            causes = [
-                (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
-                for problem in error.errors()
-            ]
+            causes = [(_key(each["loc"]), each["msg"].removeprefix("Value error, ")) for each in error.errors()]
             raise InputError("; ".join(f"{key}: {cause}" if key else cause for key, cause in causes), path) from None
 
     @model_validator(mode="before")
@@ -37,3 +34,8 @@ class Settings(BaseModel):
                 hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f"unknown key {key!r}: {hint}")
         return values
+
+
+def _key(location: tuple[int | str, ...]) -> str:
+    """An error's place, without the encoder's name, which pydantic adds. No key has a hyphen."""
+    return ".".join(str(part) for part in location if "-" not in str(part))

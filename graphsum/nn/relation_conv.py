@@ -64,7 +64,9 @@ class RelationConv(MessagePassing):
         check_shapes(qkv, edge_index, relation, tables)
         weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
         # propagate_type: (value: Tensor, weight: Tensor, relation: Tensor, value_table: OptTensor)
-        out = self.propagate(edge_index, value=qkv[:, 2], weight=weight, relation=relation, value_table=tables.value)
+        out = self.propagate(
+            edge_index.long(), value=qkv[:, 2], weight=weight, relation=relation, value_table=tables.value
+        )
         out = self._merge_heads(out).to(qkv.dtype)
         return (out, (edge_index, weight.to(qkv.dtype))) if return_weights else out
 

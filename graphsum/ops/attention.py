@@ -22,7 +22,8 @@ def runs_fused(backend: Backend, qkv: Tensor) -> bool:
     if backend == "fused" and not applies:
         raise InputError(f"the fused backend needs {' or '.join(devices)} and heads no wider than {fused.MAX_WIDTH}")
     # The Triton kernels have not run on a real GPU yet, so they must be asked for by name.
-    return backend == "fused" or (backend == "auto" and applies and qkv.device.type == "cpu")
+    is_preferred = applies and qkv.device.type == "cpu" and not torch._C._are_functorch_transforms_active()
+    return backend == "fused" or (backend == "auto" and is_preferred)
 
 
 def relation_attention(

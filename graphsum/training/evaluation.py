@@ -1,11 +1,12 @@
 """Generating for a test set, and scoring the result."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,13 +14,15 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
-from graphsum.io.text import write_json_lines, write_text
+from graphsum.io.text import read_lines, write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
 from graphsum.training.config import Config, ScoringConfig, load_config
 from graphsum.training.examples import problems, require_references
 from graphsum.training.run_folder import RunFolder
+
+OUTPUTS = "outputs.jsonl"
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class Evaluation:
     scores_without_repeats: dict[str, Score]
     decoding: dict[str, Any]
     folder: Path
+
+    def only(self, metrics: Sequence[str]) -> Self:
+        scores, without = (
+            {name: each[name] for name in metrics if name in each}
+            for each in (self.scores, self.scores_without_repeats)
+        )
+        return replace(self, scores=scores, scores_without_repeats=without)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -84,27 +94,41 @@ def evaluate(
         if on_progress:
             on_progress(len(rows), len(dataset))
 
-    scored = [row for row in rows if row["references"]]
-    fresh = [row for row in scored if row["repeat"] is False]
-    scores = _score(scoring, scored, metrics)
-    for number, row in enumerate(scored):
-        row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
-    # Other data or other settings get another folder, so that no result replaces a different one.
     name = f"{Path(file).name}-{dataset.content_key[:8]}" if file else split
     name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
+    target = folder.evaluations / name
+    all_metrics = list(dict.fromkeys([*metrics, *_make_way(target, rows)]))
+
+    scored = [row for row in rows if row["references"]]
+    fresh = [row for row in scored if row["repeat"] is False]
+    scores = _score(scoring, scored, all_metrics)
+    for number, row in enumerate(scored):
+        row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
     result = Evaluation(
         examples=len(scored),
         repeats=len(scored) - len(fresh) if is_known else None,
         problems=Counter(problem for problem, _ in problems(dataset)),
         scores=scores,
-        scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, metrics),
+        scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, all_metrics),
         decoding=settings.model_dump(),
-        folder=folder.evaluations / name,
+        folder=target,
     )
-    write_json_lines(result.folder / "outputs.jsonl", rows)
-    write_text(result.folder / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
-    write_text(result.folder / "scores.json", json.dumps(result.summary(), indent=2) + "\n")
-    return result
+    write_json_lines(target / OUTPUTS, rows)
+    write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
+    write_text(target / "scores.json", json.dumps(result.summary(), indent=2) + "\n")
+    return result.only(metrics)
+
+
+def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
+    """No result is lost. One with other outputs is renamed. For the same outputs, this gives the metrics it has."""
+    if not (target / OUTPUTS).exists():
+        return []
+    earlier = list(map(json.loads, read_lines(target / OUTPUTS)))
+    if [(row["text"], row["references"]) for row in earlier] == [(row["text"], row["references"]) for row in rows]:
+        return list(dict.fromkeys(name for row in earlier for name in row.get("scores", ())))
+    names = (target.with_name(f"{target.name}.earlier-{number}") for number in itertools.count(1))
+    target.rename(next(name for name in names if not name.exists()))
+    return []
 
 
 def _dataset(

@@ -1,6 +1,7 @@
 """A dataset as examples to learn from: one for each reference of each graph."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from torch_geometric.data import Data
@@ -8,6 +9,7 @@ from torch_geometric.data import Data
 from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
+from graphsum.io.code_records import summaries_file
 from graphsum.models.sequences import END
 
 
@@ -29,14 +31,27 @@ class Examples:
         graphs = [self.dataset[graph] for graph in self._graph[rows].tolist()]
         texts = (graph.references[number] for graph, number in zip(graphs, self._reference[rows], strict=True))
         # A target that is cut gets no end mark, so the model does not learn to stop in mid-sentence.
-        limit = self.preprocessing.max_target_length
-        targets = [[*self.vocabulary.encode(self.preprocessing.target(text)), END][:limit] for text in texts]
+        targets = [self._target(text)[: self.preprocessing.max_target_length] for text in texts]
         return collate(graphs, self.vocabulary, targets)
+
+    @cached_property
+    def problems(self) -> list[tuple[str, int]]:
+        """The dataset's own, and the targets that are too long."""
+        found = list(problems(self.dataset))
+        for row, graph in enumerate(self.dataset):
+            if any(len(self._target(text)) > self.preprocessing.max_target_length for text in graph.references):
+                found.append(("with a text past max_target_length (cut for the loss)", row))
+        return found
+
+    def _target(self, text: str) -> list[int]:
+        return [*self.vocabulary.encode(self.preprocessing.target(text)), END]
 
 
 def require_references(dataset: GraphDataset) -> None:
     if not dataset.facts("num_references").any():
-        raise InputError("no record has a summary or text", dataset.files[0].path)
+        path = dataset.files[0].path
+        usual = summaries_file(path)
+        raise InputError("no record has a summary or text" + (f": they belong in {usual}" if usual else ""), path)
 
 
 def problems(dataset: GraphDataset) -> Iterator[tuple[str, int]]:

@@ -17,7 +17,7 @@ from graphsum.io.text import read_text, write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import WEIGHTS, Model
 from graphsum.training.config import Config, TrainingConfig
-from graphsum.training.examples import Examples, problems, require_references
+from graphsum.training.examples import Examples, require_references
 from graphsum.training.hardware import keep_freed_memory, keep_generated_code
 from graphsum.training.processes import Processes
 from graphsum.training.run_folder import RunFolder
@@ -63,13 +63,14 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
     datasets = {split: load_split(config.data, config.preprocessing, split) for split in ("train", "valid")}
     if len(set(processes.join([tuple(dataset.content_key for dataset in datasets.values())]))) > 1:
         raise InputError("the machines do not have the same data", config.data.root)
-    for split, dataset in datasets.items():
+    for dataset in datasets.values():
         require_references(dataset)
-        observer.read(split, len(dataset), Counter(problem for problem, _ in problems(dataset)))
     keep_freed_memory()
     keep_generated_code()
     with nullcontext() if processes.rank else folder.locked():
         trainer = _set_up(config, folder, datasets, processes)
+        for split, examples in trainer.splits.items():
+            observer.read(split, len(examples.dataset), Counter(problem for problem, _ in examples.problems))
         observer.started(trainer)
         with _noting_signals() as interrupted:
             reason = _run(trainer, folder, observer, interrupted)
@@ -97,12 +98,11 @@ def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset]
 
 
 def _start_folder(trainer: Trainer, folder: RunFolder) -> None:
-    datasets = {"train": trainer.training.dataset, "valid": trainer.validation.dataset}
-    folder.save_fingerprints(datasets["train"].facts("fingerprint"))
+    folder.save_fingerprints(trainer.training.dataset.facts("fingerprint"))
     write_text(folder.tokenizer, trainer.model.vocabulary.to_json())
     write_json_lines(folder.problems, (
-        {"split": split, "origin": dataset[row].origin, "problem": problem}
-        for split, dataset in datasets.items() for problem, row in problems(dataset)
+        {"split": split, "origin": examples.dataset[row].origin, "problem": problem}
+        for split, examples in trainer.splits.items() for problem, row in examples.problems
     ))  # fmt: skip
     write_text(folder.config, trainer.config.to_yaml())
     trainer.state.save(folder.last)

@@ -26,6 +26,7 @@ class Trainer:
 
     def __init__(self, config: Config, training: Examples, validation: Examples, processes: Processes) -> None:
         self.config, self.training, self.validation, self.processes = config, training, validation, processes
+        self.splits = {"train": training, "valid": validation}
         self.device = processes.device
         self.dtype = training_dtype(config.training.precision, self.device)
         self.steps_per_epoch = math.ceil(len(training) / config.training.batch_size)

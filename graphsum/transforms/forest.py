@@ -11,13 +11,21 @@ from torch_geometric.data import Batch, Data
 
 from graphsum.errors import InputError
 
-_GRAPH_ATTRIBUTES = frozenset({"edge_index", "num_nodes", "references"})
+
+def is_about_graph(name: str) -> bool:
+    """Whether an attribute is known not to be the nodes', whatever its length."""
+    return name in ("edge_index", "num_nodes", "references") or name.startswith("graph_")
+
+
+def edges_of(data: Data) -> Tensor:
+    """`edge_index`, which a graph without edges may lack."""
+    return torch.zeros(2, 0, dtype=torch.long) if (edge_index := data.edge_index) is None else edge_index
 
 
 def parents(data: Data) -> np.ndarray:
     """Each node's parent, or -1 for a root."""
     count = data.num_nodes
-    edges = np.zeros((2, 0), np.int64) if (edge_index := data.edge_index) is None else edge_index.cpu().numpy()
+    edges = edges_of(data).cpu().numpy()
     if edges.size and not 0 <= edges.min() <= edges.max() < count:
         raise InputError(f"edge_index holds a node number out of range: the graph has {count} nodes")
     source, target = edges
@@ -36,7 +44,17 @@ def parents(data: Data) -> np.ndarray:
 
 
 def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
-    return Batch.from_data_list([transform(graph) for graph in batch.to_data_list()])
+    graphs, unsplit = batch.to_data_list(), {}
+    # PyG forgets what was set after batching.
+    for name, value in batch.to_dict().items():
+        if name in batch._slice_dict or name in ("batch", "ptr", "num_nodes") or name.endswith(("_batch", "_ptr")):
+            continue
+        if isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not is_about_graph(name):
+            for graph, part in zip(graphs, value.split(batch.ptr.diff().tolist()), strict=True):
+                graph[name] = part
+        else:
+            unsplit[name] = value
+    return Batch.from_data_list([transform(graph) for graph in graphs]).update(unsplit)
 
 
 def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
@@ -46,7 +64,7 @@ def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
     `*_index` is renumbered to each node's first copy. Its entries for dropped nodes go, and with them those of
     attributes with the same prefix, such as `flow_weight` beside `flow_index`.
     """
-    count, device, targets = len(parent), data.edge_index.device, data.edge_index.cpu().numpy()[1]
+    count, device, targets = len(parent), edges_of(data).device, edges_of(data).cpu().numpy()[1]
     renumbered = np.full(count, -1)
     renumbered[origin[::-1]] = np.arange(len(origin))[::-1]
     children = np.flatnonzero(parent[origin] >= 0)
@@ -56,7 +74,7 @@ def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
     result = copy.copy(data)
     result.num_nodes = len(origin)
     result.edge_index = torch.from_numpy(np.stack([renumbered[parent[origin[children]]], children])).to(device)
-    attributes = {name: value for name, value in data.to_dict().items() if name not in _GRAPH_ATTRIBUTES}
+    attributes = {name: value for name, value in data.to_dict().items() if not is_about_graph(name)}
     # For each prefix, how many entries its attributes have and which of them stay.
     entries = {"edge_": (len(targets), edge_into[origin[children]])}
     for name in [name for name, value in attributes.items() if name.endswith("_index") and torch.is_tensor(value)]:
@@ -70,7 +88,7 @@ def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:
     for name, value in attributes.items():
         if isinstance(value, list | tuple) or (isinstance(value, Tensor | np.ndarray) and value.ndim):
             size = value.size(0) if isinstance(value, Tensor) else len(value)
-            options = [entries[prefix] for prefix in prefixes if name.startswith(prefix)] + [(count, origin)]
+            options = [entries[prefix] for prefix in prefixes if f"{name}_".startswith(prefix)] + [(count, origin)]
             rows = next((rows for length, rows in options if length == size), None)
             if rows is not None:
                 result[name] = _take(value, rows)

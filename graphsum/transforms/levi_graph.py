@@ -11,13 +11,13 @@ class LeviGraph(BaseTransform):
 
     The new nodes follow the old ones, in the edges' order, and have their source's `node_position`. An edge
     labelled `source` leads into each, and one labelled `target` out of it. The old edges' attributes are dropped.
-    A graph without `edge_token` stays as it is.
+    A graph without labels stays as it is.
     """
 
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):
             return each_graph(self, data)
-        if "edge_token" not in data:
+        if not any(data.get("edge_token", ())):
             return data
         (source, target), labels, count = data.edge_index, data.edge_token, data.num_nodes
         for name in [name for name, _ in data.items() if name.startswith("edge_")]:

@@ -6,7 +6,7 @@ from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
 from graphsum.transforms.extension import append_nodes
-from graphsum.transforms.forest import each_graph
+from graphsum.transforms.forest import each_graph, edges_of
 from graphsum.transforms.path_search import all_pairs
 
 MAX_NODES, MAX_PATHS = 2_000, 250_000
@@ -37,13 +37,14 @@ class ShortestPaths(BaseTransform):
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):
             return each_graph(self, data)
-        if len(data.get("edge_token", ())) and "edge_role" not in data:
+        if any(data.get("edge_token", ())) and "edge_role" not in data:
             raise InputError("the edges have labels but no edge_role: apply TokenIds before ShortestPaths")
         count, name = data.num_nodes, data.get("origin") or data.get("name") or None
         if count > self.max_nodes:
             raise InputError(f"the graph has {count:,} nodes, and max_nodes is {self.max_nodes:,}", name)
-        edge_index = torch.zeros(2, 0, dtype=torch.long) if data.edge_index is None else data.edge_index
-        pairs = all_pairs(edge_index, data.get("edge_role"), torch.tensor([count]), self.max_length, self.global_node)
+        pairs = all_pairs(
+            edges_of(data), data.get("edge_role"), torch.tensor([count]), self.max_length, self.global_node
+        )
         if len(pairs[1]) > self.max_paths and (paths := _count_distinct(pairs[1])) > self.max_paths:
             size = f"{count:,} nodes and {paths:,} distinct paths"
             raise InputError(f"the graph has {size}, and max_paths is {self.max_paths:,}", name)

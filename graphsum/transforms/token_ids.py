@@ -45,7 +45,7 @@ class TokenIds(BaseTransform):
         """Keep the `max_tokens` most frequent tokens that occur at least `min_count` times, and all roles."""
         tokens: Counter[str] = Counter()
         roles: Counter[str] = Counter()
-        for graph in graphs:
+        for graph in (each for item in graphs for each in (item.to_data_list() if isinstance(item, Batch) else [item])):
             tokens.update(graph.node_token)
             roles.update(getattr(graph, "edge_token", ()))
         return cls(

@@ -74,6 +74,8 @@ def test_the_reference_is_the_whole_sentence(comments, references):
         ("(a / b\n c d)", ":4: not valid PENMAN"),
         ("(a / b :x)", ":3: nothing follows ':x'"),
         ("(a :x b)", ":3: the variable 'a' has no concept"),
+        ("(d / date-entity :time 16:30)", ":3: nothing follows ':30'"),
+        ("(a/ )", ":3: nothing follows '/'"),
         ("()", ":3: a node is empty"),
         ("".join(f"(v{n} / c :x " for n in range(5000)) + "1" + ")" * 5000, ":3: .*nested too deeply"),
     ],

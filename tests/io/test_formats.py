@@ -18,6 +18,7 @@ LAYOUTS = {
         "descriptions.test": "'Gives it\\'s DCNL value.'",
     },
     "ids": {"a.token.code": "7\tdef f(a): return 'x y'\n", "a.token.nl": f"7\t{TEXT}\n\n"},
+    "ids on one side": {"a.token.code": "7\tdef f(a): return 'x y'\n", "a.token.nl": TEXT},
     "aligned": {"code.original": "def f(a): return 'x y'", "javadoc.original": TEXT},
 }
 
@@ -49,7 +50,6 @@ def test_every_layout_gives_the_same_record(layout, saved, tmp_path):
         ({"a.jsonl": '{"code": "x", "language": "go", "summary": 3}'}, "`summary` must be a string"),
         ({"a.token.code": "1\tx\n2\ty\n", "a.token.nl": "1\tx\n"}, "code has 2, .*nl has 1"),
         ({"a.token.code": "1\tx\n2\ty\n", "a.token.nl": "1\tx\n3\ty\n"}, "code:2: the ids differ"),
-        ({"a.token.code": "1\tx\n"}, "a.token.nl: No such file"),
         ({"a.jsonl.gz": "plain"}, "a.jsonl.gz: Not a gzipped file"),
         ({"a.txt": "x"}, "not a known layout"),
         ({"a.txt": ""}, "a.txt: holds no records"),
@@ -100,6 +100,7 @@ def test_anyones_own_graphs(tmp_path):
         ({"edges": [[0, 1]]}, "out of range"),
         ({"edges": [[0, -1]]}, "out of range"),
         ({"edges": [["a", "b", "a"]]}, "by their number"),
+        ({"edges": [{"source": 0, "target": 0, "relation": "r"}]}, "`label`"),
         ({"positions": [0, 1]}, "`positions`"),
     ],
 )

@@ -1,4 +1,5 @@
 import networkx as nx
+from torch_geometric.data import Batch
 
 from graphsum.io import from_code, from_networkx, to_networkx
 
@@ -20,3 +21,8 @@ def test_parallel_edges_keep_their_labels():
 def test_undirected_edges_go_both_ways_and_none_is_an_empty_index():
     assert from_networkx(nx.path_graph(2)).edge_index.tolist() == [[1, 0], [0, 1]]
     assert from_networkx(nx.empty_graph(1)).edge_index.shape == (2, 0)
+
+
+def test_a_graph_without_edges_batches_with_a_labelled_one():
+    graphs = [from_networkx(nx.empty_graph(1)), from_networkx(nx.DiGraph([(0, 1, {"label": "r"})]))]
+    assert Batch.from_data_list(graphs).edge_token == [[], ["r"]]

@@ -74,13 +74,13 @@ def test_label_smoothing_is_that_of_cross_entropy():
 
 def test_a_wide_beam_finds_the_best_texts_with_their_uncached_scores():
     model, vocabulary = build("words", size=3)
-    config = DecodingConfig(beam=40, max_length=3, length_penalty=0.6)
+    config = DecodingConfig(beam=120, max_length=3, length_penalty=0.6)
     beams = beam_search([(model, batch_of(model, vocabulary, GRAPHS))], config, vocabulary.decode)
     texts = [list(ids) for length in (1, 2, 3) for ids in itertools.product([3, 4, 5], repeat=length)]
     for graph, beam in zip(GRAPHS, beams, strict=True):
         scores = {}
         for ids in texts:
-            target = [*ids, END][:3]
+            target = [*ids, END]
             scores[vocabulary.decode(ids)] = (
                 -float(model(batch_of(model, vocabulary, [graph], [target]))[1]) / len(target) ** 0.6
             )

@@ -6,6 +6,7 @@ from torch import nn
 from torch_geometric.data import Batch
 from torch_geometric.explain import Explainer, GNNExplainer
 
+from graphsum import InputError
 from graphsum.nn import GraphTransformerConv, GraphTransformerEncoder, RelationEncoder
 from graphsum.transforms import ShortestPaths
 from tests.reference import dense_graph_transformer, labelled_graph, labelled_graphs
@@ -45,6 +46,9 @@ def test_it_behaves_like_a_pyg_layer():
     torch.testing.assert_close(torch.zeros(7, 2).index_add(0, pair_index[1], weight), torch.ones(7, 2))
     torch.testing.assert_close(conv(*arguments), out)
     torch.testing.assert_close(torch.compile(conv, fullgraph=True, backend="aot_eager")(*arguments), out)
+    x, *rest = arguments
+    torch.testing.assert_close(torch.func.grad(lambda x: conv(x, *rest).sum())(x), *torch.autograd.grad(out.sum(), x))
+    torch.testing.assert_close(conv(x, rest[0].int(), rest[1].int(), rest[2], True)[0], out)
     conv.reset_parameters()
     assert not conv(*arguments).allclose(out)
 
@@ -71,3 +75,9 @@ def test_no_tensor_of_pairs_times_width_is_kept():
     with torch.autograd.graph.saved_tensors_hooks(lambda saved: sizes.append(saved.numel()) or saved, lambda x: x):
         encoder(torch.randn(100, 64), chain.pair_index, chain.pair_labels)
     assert max(sizes) <= 2 * 100**2
+
+
+def test_rounded_shapes_hide_no_node_that_is_out_of_range():
+    batch, (x, pair_index, *_) = inputs()
+    with torch.autocast("cpu"), pytest.raises(InputError, match="out of range"):
+        GraphTransformerEncoder(3, 10, 1, 8, heads=1, relation_channels=4)(x[:-1], pair_index, batch.pair_labels)

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -30,3 +31,14 @@ def test_references_are_scored_as_written_and_rows_stay_aligned(toy_run, tmp_pat
     assert (result.examples, result.problems["without a reference (skipped)"]) == (2, 1)
     expected = score([rows[2]["text"]], [long["summary"]], ["rouge-l"])["rouge-l"].value
     assert 0 < rows[2]["scores"]["rouge-l"] == pytest.approx(expected)
+
+
+def test_no_earlier_result_is_lost(toy_run, tmp_path):
+    run = shutil.copytree(toy_run, tmp_path / "run", ignore=shutil.ignore_patterns("evaluation"))
+    evaluate(run, metrics=["bleu"])
+    result = evaluate(run, metrics=["rouge-l"])
+    kept = (result.folder / "scores.json").read_text()
+    assert (set(result.scores), set(json.loads(kept)["scores"])) == ({"rouge-l"}, {"bleu", "rouge-l"})
+    (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("test.jsonl", "valid.jsonl"))
+    assert evaluate(run, metrics=["bleu"]).examples == 8
+    assert (run / "evaluation/test.earlier-1/scores.json").read_text() == kept

@@ -110,3 +110,8 @@ def test_new_decoding_settings_reach_the_saved_model(toy_config, tmp_path):
 def test_precision_follows_the_cpu(monkeypatch, is_native, dtype):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
     assert training_dtype("auto", torch.device("cpu")) == dtype
+
+
+def test_a_text_that_is_cut_for_training_is_listed(toy_config, tmp_path):
+    train(toy_config(tmp_path, "data.train=valid.jsonl", "training.max_steps=1", "preprocessing.max_target_length=3"))
+    assert (tmp_path / "data-problems.jsonl").read_text().count("max_target_length") == 16

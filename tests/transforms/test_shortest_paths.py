@@ -54,7 +54,9 @@ def test_a_batch_at_once_equals_each_graph_with_its_global_node():
 def test_the_global_node_is_last_and_the_input_stays():
     amr = from_amr("# ::snt a\n(a / ant)")
     graph = TokenIds.fit([amr])(amr)
+    graph.y = torch.tensor([5])
     result = ShortestPaths(global_node=True)(graph)
+    assert result.y.tolist() == [5]
     assert (result.num_nodes, result.x.tolist(), result.node_token) == (2, [2, 0], ["ant", "<global>"])
     assert (result.references, result.node_position.tolist()) == (["a"], [0, 0])
     assert (graph.num_nodes, graph.node_token, "pair_index" in graph) == (1, ["ant"], False)

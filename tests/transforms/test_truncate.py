@@ -1,6 +1,7 @@
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from torch_geometric.data import Batch
 
 from graphsum.io import from_code
 from graphsum.transforms import Truncate
@@ -40,3 +41,15 @@ def test_attributes_follow_their_nodes(parents, limit):
     assert cut.next_index[1].tolist() == cut.next_weight.tolist() == list(range(1, kept))
     assert cut.references == graph.references
     assert "truncated" not in graph
+
+
+def test_pygs_edge_labels_graph_values_and_what_is_set_after_batching():
+    tree = from_code("def f(a):\n    return a + b + c + d", "python")
+    count = tree.num_nodes
+    tree.edge_label_index, tree.edge_label = torch.tensor([[count - 1, 0, 0], [0, 1, 2]]), torch.tensor([10, 20, 30])
+    tree.graph_vector = torch.ones(count)
+    batch = Batch.from_data_list([tree, tree])
+    batch.h, batch.note = torch.arange(2 * count), "kept"
+    cut = Truncate(6)(batch)
+    assert (cut.edge_label.tolist(), len(cut.graph_vector), cut.note) == ([20, 30] * 2, 2 * count, "kept")
+    assert cut.h.tolist() == [*range(6), *range(count, count + 6)]
