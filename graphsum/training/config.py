@@ -39,6 +39,7 @@ class TrainingConfig(Settings):
     batch_size: PositiveInt = 64
     micro_batches: PositiveInt = 1
     label_smoothing: Probability = 0.1
+    renaming: Probability = 0.0
     average_steps: NonNegativeInt = 500
     max_epochs: PositiveInt = 100
     max_steps: PositiveInt | None = None

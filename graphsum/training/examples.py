@@ -1,9 +1,11 @@
 """A dataset as examples to learn from: one for each reference of each graph."""
 
+import random
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+import torch
 from torch_geometric.data import Data
 
 from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
@@ -11,6 +13,7 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io.code_records import summaries_file
 from graphsum.models.sequences import END
+from graphsum.training.renaming import renamed
 
 
 class Examples:
@@ -24,14 +27,21 @@ class Examples:
     def __len__(self) -> int:
         return len(self._graph)
 
-    def batches(self, batch_size: int, random: np.random.Generator | None = None) -> list[np.ndarray]:
-        return batches_by_size(self._size, batch_size, random)
+    def batches(self, batch_size: int, order: np.random.Generator | None = None) -> list[np.ndarray]:
+        return batches_by_size(self._size, batch_size, order)
 
-    def collate(self, rows: np.ndarray) -> Data:
-        graphs = [self.dataset[graph] for graph in self._graph[rows].tolist()]
-        texts = (graph.references[number] for graph, number in zip(graphs, self._reference[rows], strict=True))
-        # A target that is cut gets no end mark, so the model does not learn to stop in mid-sentence.
-        targets = [self._target(text)[: self.preprocessing.max_target_length] for text in texts]
+    def collate(self, rows: np.ndarray, renaming: float = 0.0) -> Data:
+        """`renaming` is the share of examples that get made-up names. They follow from torch's random state."""
+        draw = random.Random(int(torch.randint(2**62, ())) if renaming else 0)
+        graphs, targets = [], []
+        for number, reference in zip(self._graph[rows].tolist(), self._reference[rows].tolist(), strict=True):
+            graph = self.dataset[number]
+            text = graph.references[reference]
+            if draw.random() < renaming:
+                graph, text = renamed(graph, text, self.vocabulary, draw)
+            graphs.append(graph)
+            # A target that is cut gets no end mark, so the model does not learn to stop in mid-sentence.
+            targets.append(self._target(text)[: self.preprocessing.max_target_length])
         return collate(graphs, self.vocabulary, targets)
 
     @cached_property

@@ -81,7 +81,7 @@ class Trainer:
     def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
         """Those of the mean loss over all pieces of a batch, however it is divided."""
         surprise, pieces = 0.0, 0.0
-        for batch in self._own_parts(self.training, rows):
+        for batch in self._own_parts(self.training, rows, self.config.training.renaming):
             with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
                 loss, own_surprise = self.network(batch, self.config.training.label_smoothing)
             self.processes.accelerator.backward(loss)
@@ -106,7 +106,7 @@ class Trainer:
         with torch.no_grad():
             torch._foreach_lerp_(list(self.state.average.parameters()), list(weights), 1 / horizon)
 
-    def _own_parts(self, examples: Examples, rows: np.ndarray) -> Iterator[Data]:
+    def _own_parts(self, examples: Examples, rows: np.ndarray, renaming: float = 0.0) -> Iterator[Data]:
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                yield self.network.encoder.transform(examples.collate(part)).to(self.device)
+                yield self.network.encoder.transform(examples.collate(part, renaming)).to(self.device)

@@ -34,7 +34,7 @@ def crash():
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])
 def test_a_run_that_is_broken_in_every_way_ends_with_the_same_weights(toy_config, tmp_path, optimizer):
-    settings = (*SHORT, f"optimizer.name={optimizer}")
+    settings = (*SHORT, f"optimizer.name={optimizer}", "training.renaming=0.5")
     train(toy_config(tmp_path / "whole", *settings))
 
     config = toy_config(tmp_path / "broken", *settings)

@@ -1,0 +1,31 @@
+"""Made-up names and numbers in training examples. A model that could learn the real ones by heart must copy these."""
+
+import copy
+import random
+
+import regex
+from torch_geometric.data import Data
+
+from graphsum.datasets.vocabulary import Vocabulary
+
+# Shorter ones are mostly `The`, `It`, days and months.
+_NAME = regex.compile(r"(?<![\p{L}\p{M}\p{N}])(?:\p{Lu}[\p{L}\p{M}]{3,}|[0-9]{3,})(?![\p{L}\p{M}\p{N}])")
+_SHARE = 0.7  # of an example's names, so that new ones also stand beside known ones
+
+
+def renamed(graph: Data, text: str, vocabulary: Vocabulary, draw: random.Random) -> tuple[Data, str]:
+    """Replace capitalized words and numbers that a graph and its text share, in the same way in both."""
+    shared = sorted(set(_NAME.findall(" ".join(graph.node_token))) & set(_NAME.findall(text)))
+    new = {word: _made_up(word, vocabulary, draw) for word in shared if draw.random() < _SHARE}
+    text, *tokens = (_NAME.sub(lambda match: new.get(match[0], match[0]), old) for old in (text, *graph.node_token))
+    graph = copy.copy(graph)
+    graph.node_token = tokens
+    return graph, text
+
+
+def _made_up(word: str, vocabulary: Vocabulary, draw: random.Random) -> str:
+    if word.isdigit():
+        return draw.choice("123456789") + "".join(draw.choices("0123456789", k=len(word) - 1))
+    pieces = (vocabulary.decode([draw.randrange(vocabulary.sizes.target)]) for _ in range(draw.randint(1, 4)))
+    letters = "".join("".join(filter(str.isalpha, piece))[:5] for piece in pieces)
+    return (letters.upper() if word.isupper() else letters.capitalize()) or word

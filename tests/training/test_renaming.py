@@ -1,0 +1,21 @@
+import random
+
+from graphsum.datasets import Preprocessing
+from graphsum.datasets.config import VocabularyConfig
+from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.io import from_triples
+from graphsum.training.renaming import renamed
+
+GRAPH = from_triples([("Alan Bean", "born", "1932"), ("Alan Bean", "from", "Texas")])
+TEXT = "Alan Bean, a Texan, was born in 1932. Bean likes Beans."
+
+
+def test_shared_names_change_alike_in_graph_and_text():
+    vocabulary = Vocabulary.fit([GRAPH], VocabularyConfig(size=300), Preprocessing())
+    results = [renamed(GRAPH, TEXT, vocabulary, random.Random(seed)) for seed in range(20)]
+    for graph, text in results:
+        name, year, place = graph.node_token
+        assert text == f"{name}, a Texan, was born in {year}. {name.split()[1]} likes Beans."
+        assert (place, len(year)) == ("Texas", 4)
+    assert len({text for _, text in results}) > 15
+    assert GRAPH.node_token == ["Alan Bean", "1932", "Texas"]
