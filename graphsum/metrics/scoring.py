@@ -90,7 +90,7 @@ def score(
                 "corpus METEOR 1.5, English, normalized",
             )
         else:
-            value, each, variant = _sacrebleu(metric, outputs, truths, "none" if tokenize else "13a")
+            value, each, variant = _sacrebleu(metric, outputs, truths, lowercase, "none" if tokenize else "13a")
         scores[metric] = Score(min(value, 100.0), variant + options, each)
     return scores
 
@@ -107,16 +107,18 @@ def _tokenizer(name: str | None) -> Callable[[str], str]:
     return BLEU(tokenize=name or "none").tokenizer
 
 
-def _sacrebleu(metric: str, outputs: Texts, truths: Sequence[Texts], tokenize: str) -> tuple[float, list[float], str]:
+def _sacrebleu(
+    metric: str, outputs: Texts, truths: Sequence[Texts], lowercase: bool, tokenize: str
+) -> tuple[float, list[float], str]:
     corpus: BLEU | CHRF
     sentence: BLEU | CHRF
     if metric == "bleu":
         corpus, sentence = (
-            BLEU(tokenize=tokenize, force=True),
+            BLEU(lowercase, force=True, tokenize=tokenize),
             BLEU(tokenize=tokenize, force=True, effective_order=True),
         )
     else:
-        corpus, sentence = CHRF(word_order=2), CHRF(word_order=2)
+        corpus, sentence = CHRF(word_order=2, lowercase=lowercase), CHRF(word_order=2)
     # sacreBLEU takes one stream for each reference, with None where a line has fewer.
     streams: list[Any] = list(itertools.zip_longest(*truths))
     value = corpus.corpus_score(outputs, streams).score
