@@ -25,7 +25,7 @@ SIZES = (50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 FUSED, FUSED_LAYER, FLOOR = "fused", "ASTTransConv, fused", "memory floor"
 QUADRATIC = ("Mask", "Sparse", "dense SDPA")
 # A method is left out once it is expected to need more than this.
-MAX_MILLISECONDS, MAX_MEGABYTES = 2500, 8000
+MAX_MILLISECONDS, MAX_MEGABYTES = 1200, 3000
 
 Builders = dict[str, Callable[[], Work]]
 Table = dict[str, dict[int, float]]
@@ -139,7 +139,7 @@ def main() -> None:
         batch = TreeRelations()(Batch.from_data_list(real_trees(TREES, size))).to(DEVICE)
         builders = operators(batch) | layers(batch)
         works = {name: build() for name, build in builders.items() if is_affordable(name, size, times, memory)}
-        for name, value in median_milliseconds(works, rounds=5 if size <= 1000 else 3).items():
+        for name, value in median_milliseconds(works, rounds=5 if size <= 200 else 3).items():
             times.setdefault(name, {})[size] = value
         for name, work in works.items():
             memory.setdefault(name, {})[size] = peak_megabytes(work)

@@ -28,12 +28,11 @@ def seconds(work: Work) -> float:
 
 
 def median_milliseconds(works: Mapping[str, Work], rounds: int = 5, round_seconds: float = 0.1) -> dict[str, float]:
-    """The works take turns, so a change in the machine's speed touches all alike. One call of each is a warm-up."""
+    """The works take turns, so a change in the machine's speed touches all alike. Each turn starts with a warm-up."""
     times: dict[str, list[float]] = {name: [] for name in works}
-    for work in works.values():
-        work()
     for _ in range(rounds):
         for name, work in works.items():
+            work()
             spent = 0.0
             while spent < round_seconds:
                 times[name].append(seconds(work))

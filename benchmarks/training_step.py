@@ -20,7 +20,7 @@ from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import END, START, Packing
 from graphsum.training.hardware import keep_freed_memory, keep_generated_code, training_dtype
 
-BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 3, 200, 30, 30_000
+BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 2, 200, 30, 30_000
 CONFIG = ModelConfig.checked({
     "dropout": 0.2,
     "encoder": {"layers": 4, "feed_forward": 2048, "attention_dropout": 0.2},

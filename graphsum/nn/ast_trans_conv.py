@@ -42,7 +42,6 @@ class ASTTransConv(RelationConv):
     """
 
     _table_row: Tensor
-    _mirrored_row: Tensor
     _head_range: Tensor
     _loop_mask: Tensor | None
 
@@ -75,9 +74,11 @@ class ASTTransConv(RelationConv):
         head_range = [(0, ancestor_heads)] * ancestor_rows + [(ancestor_heads, self.heads)] * sibling_rows
         own_row = torch.tensor(self._zero_distance).repeat_interleave(torch.tensor([ancestor_heads, sibling_heads]))
         mirrored = torch.cat([torch.arange(ancestor_rows).flip(0), torch.arange(ancestor_rows, rows).flip(0)])
-        for name, row in (("_table_row", torch.arange(rows)), ("_mirrored_row", mirrored)):
-            by_head = torch.cat([row.repeat_interleave(self.heads), own_row, own_row])  # [relations · heads]
-            self.register_buffer(name, by_head, persistent=False)
+        by_head = [  # each [relations · heads]
+            torch.cat([row.repeat_interleave(self.heads), own_row, own_row]) + table * rows
+            for table, row in enumerate((mirrored, torch.arange(rows), torch.arange(rows)))
+        ]
+        self.register_buffer("_table_row", torch.cat(by_head), persistent=False)
         self.register_buffer("_head_range", torch.tensor([*head_range, (0, self.heads), (0, 0)]), persistent=False)
         self.reset_parameters()
 
@@ -126,10 +127,8 @@ class ASTTransConv(RelationConv):
         """The three terms of the score are (q + Qp) · (k + Kp) − Qp · Kp."""
         tables = torch.cat([self.ancestor_tables, self.sibling_tables], dim=1)
         tables = tables.to(torch.promote_types(tables.dtype, torch.float32))
-        query, key, value = (
-            table.index_select(0, row).view(-1, self.heads, self.out_channels)
-            for table, row in zip(tables, (self._mirrored_row, self._table_row, self._table_row), strict=True)
-        )
+        gathered = tables.flatten(0, 1).index_select(0, self._table_row)
+        query, key, value = gathered.view(3, -1, self.heads, self.out_channels).unbind()
         return Relations(query, key, value, -(query * key).sum(-1), self._head_range)
 
     def __repr__(self) -> str:
