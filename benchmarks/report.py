@@ -59,7 +59,7 @@ def main() -> None:
         "chosen epoch": [entry["epoch"] for entry in history if entry["best"]][-1],
         "validation": {f"epoch {entry['epoch']:.4g}": entry["valid"] for entry in history},
     }
-    for folder in sorted(run.folder.evaluations.iterdir()):
+    for folder in sorted(path for path in run.folder.evaluations.iterdir() if ".earlier-" not in path.name):
         rows = run.outputs(folder.name)
         is_tuning = folder.name.startswith("valid")
         results[folder.name] = run.score(rows, metrics[0]) if is_tuning else scores(run, rows, metrics)

@@ -11,5 +11,5 @@ model:
   encoder: {name: graph-transformer, layers: 3, feed_forward: 512}
   decoder: {layers: 2, heads: 4, feed_forward: 512}
 training: {batch_size: 128, renaming: 0.25, max_epochs: 6, max_minutes: 119, metric: bleu, validate_every: 2}
-decoding: {beam: 5, max_length: 128}
+decoding: {beam: 5, max_length: 128, detokenize: en}  # Little Prince's sentences are tokenised
 scoring: {lowercase: true}

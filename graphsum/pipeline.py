@@ -4,6 +4,7 @@ import copy
 import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, overload
 
@@ -198,9 +199,14 @@ class Model:
     def search(self, graphs: Sequence[Data], **decoding: Any) -> list[list[Hypothesis]]:
         """The beam of each graph, for graphs that are already preprocessed."""
         config = self.decoding.changed(**decoding)
+        detokenize = _detokenizer(config.detokenize) if config.detokenize else str
+
+        def to_text(ids: list[int]) -> str:
+            return detokenize(self.vocabulary.decode(ids))
+
         results: list[list[Hypothesis]] = [[] for _ in graphs]
         for rows, members in self._batches(graphs):
-            for row, beam in zip(rows, beam_search(members, config, self.vocabulary.decode), strict=True):
+            for row, beam in zip(rows, beam_search(members, config, to_text), strict=True):
                 results[row] = beam
         return results
 
@@ -238,6 +244,14 @@ class Model:
             for rows in np.split(alike, range(limit, len(alike), limit)):
                 batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
                 yield rows.tolist(), [(net, net.encoder.transform(copy.copy(batch)).to(device)) for net in self.members]
+
+
+@cache
+def _detokenizer(language: str) -> Callable[[str], str]:
+    from sacremoses import MosesDetokenizer  # slow to import, and few models need it
+
+    moses = MosesDetokenizer(language)
+    return lambda text: moses.detokenize(text.split(), unescape=False)
 
 
 def _as_list(graphs: Graphs) -> list[Data]:

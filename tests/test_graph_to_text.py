@@ -137,3 +137,8 @@ def test_each_reference_is_an_example_and_scoring_follows_the_config(folder, tmp
 def test_a_model_pickles_and_reads_a_graph_without_edge_index(model):
     texts = model.generate([from_amr("(a / Alan)")])
     assert pickle.loads(pickle.dumps(model)).generate([Data(num_nodes=1, node_token=["Alan"])]) == texts
+
+
+def test_tokenised_output_is_joined_on_request(model, monkeypatch):
+    monkeypatch.setattr(model.vocabulary, "decode", lambda _: 'He said , " 1,533.0 &amp; more . "')
+    assert model.generate([from_amr("(a / a)")], detokenize="en") == ['He said, "1,533.0 &amp; more."']

@@ -44,6 +44,7 @@ class DecodingConfig(Settings):
     max_length: PositiveInt = 256
     length_penalty: NonNegativeFloat = 1.0
     no_repeat: NonNegativeInt = 0
+    detokenize: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
 
     def changed(self, **changes: Any) -> Self:
         """These settings with some replaced. A value of None changes nothing."""
