@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 import torch
@@ -68,16 +69,19 @@ def test_the_result_does_not_depend_on_threads_and_their_number_stays():
     assert all(same(found[0], other) for other in found[1:])
 
 
-def test_two_threads_can_call_it_at_once():
+def test_two_threads_can_call_it_at_once(request):
     problems = [problem(seed=seed) for seed in range(8)]
     expected = [results(arguments) for arguments in problems]
-    with ThreadPoolExecutor(2) as pool:
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    with ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(2,)) as pool:
         assert all(map(same, pool.map(results, problems), expected))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_works_in_a_forked_worker():
-    expected = results(problem())  # so the parent's pool exists
+def test_works_in_a_forked_worker(request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    expected = results(problem())  # so the parent's threads exist
     loader = DataLoader(
         [0, 0], num_workers=2, collate_fn=lambda _: results(problem()), multiprocessing_context="fork", timeout=120
     )
