@@ -18,7 +18,7 @@ _DIRECTIVE = re.compile(
 )
 _RULE = re.compile(r"[-=*~_/#+^\s]*")
 _SECTION = re.compile(
-    r"[@\\]\w+|:\w+(?: [^:]+)?:(?!`)|>>>|```|\.\. |<(?:p|pre|ul|param|returns|remarks|typeparam)\b"
+    r"[@\\](?![abcep] )\w+|:\w+(?: [^:]+)?:(?!`)|>>>|```|\.\. |<(?:p|pre|ul|param|returns|remarks|typeparam)\b"
     r"|(?:Args|Arguments|Parameters|Params|Returns?|Raises|Yields|Examples?|Usage|Notes?)(?::|$)"
 )
 _LEAD_IN = re.compile(r"^(?:[@\\](?:brief|summary|description|desc)\b|<p>|<summary>|(?:Public|Internal):)\s*")
@@ -28,9 +28,12 @@ _MARKUP = (
     (re.compile(r"\{@\w+\s*#?([^}]*)\}"), r"\1"),
     (re.compile(r"<(?:see|paramref|typeparamref)\s+\w+=\"(?:\w:)?([^\"]*)\"\s*/>"), r"\1"),
     (re.compile(r"</?(?:a|b|br|c|code|em|i|inheritdoc|p|para|see|strong|sub|summary|sup|tt|var)(?:\s[^>]*)?/?>"), ""),
+    (re.compile(r"\[`([^`]+)`\](?:\([^)]*\)|\[[^\]]*\])?"), r"\1"),
+    (re.compile(r"(?<!\S)[\\@](?:[abcep]|em|ref) +(?=\S)"), ""),
     (re.compile(r"(?::[\w:]+:)?`+~?([^`]+)`+"), r"\1"),
     (re.compile(r"\[([^\]]+)\]\((?:http|#|\.)[^)]*\)"), r"\1"),
     (re.compile(r"(?<![\w*+])(\*{1,2}|\+)(\w(?:[\w ]*\w)?)\1(?![\w*+])"), r"\2"),
+    (re.compile(r"(?<![\w|])([_|])([^\W_](?:\w*[^\W_])?)\1(?![\w|])"), r"\2"),
 )  # fmt: skip
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<![\s.])[.!?](?=\s|$)|。")
 
@@ -61,8 +64,8 @@ def comment_above(parsed: Parse, position: int, language: Language) -> str:
         while end > parsed.start and content[end - 1 : end].isspace():
             end -= 1
         node = parsed.root.descendant_for_byte_range(end - 1, end) if end > parsed.start else None
-        if node and node.parent and is_comment(node.parent):
-            node = node.parent  # Rust's comments have parts
+        while node and node.parent and "comment" in node.parent.type:
+            node = node.parent  # Rust's comments have parts, and so have their markers
         if node is None or not is_comment(node):
             break
         text = text_of(node).strip()

@@ -85,19 +85,22 @@ def parse(source: bytes, language: Language, offset: int = 0) -> Parse:
     """Parse with the first grammar and wrapper that fit, or else with those that fit best."""
     attempts = []
     for attempt in _attempts(source, language, offset):
-        if attempt.constructs and all(node.type == "text" for node in attempt.constructs):
-            continue  # PHP without its tag is "valid" as a page of text
         # Two constructs may be a misreading: `f(a)` and then a block is a JavaScript method.
         misread = len(attempt.constructs) == 2 and attempt.constructs[1].type.endswith("block")
-        if not attempt.root.has_error and not misread:
+        if not attempt.root.has_error and not misread and not _is_page(attempt):
             return attempt
         attempts.append(attempt)
     return min(attempts, key=_damage)
 
 
-def _damage(attempt: Parse) -> tuple[bool, bool, int]:
+def _is_page(attempt: Parse) -> bool:
+    """PHP without its tag is "valid" as a page of text, which is right only where nothing else was tried."""
+    return bool(attempt.constructs) and all(node.type == "text" for node in attempt.constructs)
+
+
+def _damage(attempt: Parse) -> tuple[bool, bool, bool, int]:
     skipped_bytes = sum(max(1, node.end_byte - node.start_byte) for node in attempt.errors())
-    return attempt.root.has_error, attempt.only_function is None, skipped_bytes
+    return _is_page(attempt), attempt.root.has_error, attempt.only_function is None, skipped_bytes
 
 
 def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]:

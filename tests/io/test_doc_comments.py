@@ -1,5 +1,6 @@
 import pytest
 
+from graphsum.io import from_code
 from graphsum.io.doc_comments import first_sentence
 
 
@@ -17,8 +18,29 @@ from graphsum.io.doc_comments import first_sentence
         ("Wraps {@link Box#get(int, int) a getter} and {@link #size}.", "Wraps a getter and size."),
         ("<p>Returns a <code>List<String></code> if a &lt; b.", "Returns a List<String> if a < b."),
         (":class:`~Box` of ``None`` or *text*.", "Box of None or text."),
+        ("Wraps [`Vec`] and [`a`](crate::b).", "Wraps Vec and a."),
+        ("Adds \\p x to\n\\c y.", "Adds x to y."),
+        ("Merges _left_ and |right|.", "Merges left and right."),
+        ("Calls __init__ on _a or b_, if a|b|c.", "Calls __init__ on _a or b_, if a|b|c."),
         ("Compute a*b*c with *args.", "Compute a*b*c with *args."),
     ],
 )
 def test_first_sentence(documentation, sentence):
     assert first_sentence(documentation) == sentence
+
+
+@pytest.mark.parametrize(
+    ("language", "mark", "function"),
+    [
+        ("rust", "///", "#[inline]\nfn f() { g() }"),
+        ("java", "///", "void f() { g(); }"),
+        ("csharp", "///", "void f() { g(); }"),
+        ("cpp", "///", "void f() { g(); }"),
+        ("javascript", "//", "function f() { g(); }"),
+        ("go", "//", "func f() { g() }"),
+        ("ruby", "#", "def f\n  g\nend"),
+    ],
+)
+def test_line_comments_of_several_paragraphs_give_their_first(language, mark, function):
+    source = f"{mark} First one.\n{mark}\n{mark} Last one.\n{function}"
+    assert from_code(source, language).references == ["First one."]
