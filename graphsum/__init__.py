@@ -17,9 +17,14 @@ __all__ = ["GraphsumError", "InputError", "__version__", "load"]
 
 
 def load(folder: str | Path | Sequence[str | Path] | None = None, device: str = "auto") -> Model:
-    """Load the model in a model folder, or the best one of a run folder. A list of folders gives their ensemble."""
-    from graphsum.pipeline import Model  # here, so that `import graphsum` does not import torch
+    """Load the bundled model, which summarizes code, or else the model in a model folder or a run folder.
 
-    if not folder:
-        raise InputError("no model is bundled yet: train one with `graphsum train` and name its folder")
-    return Model.load_ensemble([folder] if isinstance(folder, str | Path) else folder, device)
+    A list of folders gives their ensemble.
+    """
+    from graphsum.model_folder import BUNDLED  # here, so that `import graphsum` does not import torch
+    from graphsum.pipeline import Model
+
+    folders = [BUNDLED] if folder is None else [folder] if isinstance(folder, str | Path) else folder
+    if not folders:
+        raise InputError("the list of model folders is empty")
+    return Model.load_ensemble(folders, device)

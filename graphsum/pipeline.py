@@ -2,43 +2,32 @@
 
 import copy
 import itertools
-import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
-import safetensors.torch
 import torch
 from torch import Tensor
 from torch_geometric.data import Batch, Data
 
 from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets.source_files import parse_files
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
-from graphsum.io import from_code, read_functions
+from graphsum.io import from_code
 from graphsum.io.formats import read_records
-from graphsum.io.text import read_text, replacing, write_text
-from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
+from graphsum.model_folder import ModelFolder, SavedConfig
+from graphsum.models import DecodingConfig, GraphToSequence
 from graphsum.models.search import Hypothesis, beam_search
-from graphsum.models.settings import Settings
-
-FORMAT_VERSION = 1
-CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
-BEST = "best"  # the model folder inside a run folder
+from graphsum.transforms.attributes import edges_of
 
 _BATCH_SIZE = 64
 _WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 Graphs: TypeAlias = Data | Iterable[Data]
-
-
-class SavedConfig(Settings):
-    format_version: int = FORMAT_VERSION
-    preprocessing: Preprocessing
-    model: ModelConfig
-    decoding: DecodingConfig
 
 
 def resolve_device(name: str) -> torch.device:
@@ -82,33 +71,16 @@ class Model:
 
     @classmethod
     def load(cls, folder: str | Path, device: str = "auto") -> "Model":
-        folder = Path(folder).expanduser()
-        folder = folder / BEST if (folder / BEST / CONFIG).exists() else folder
-        if not (folder / WEIGHTS).exists():
-            raise InputError("not a model folder, nor a run folder that has saved a model", folder)
-        config_text, tokenizer_text = read_text(folder / CONFIG), read_text(folder / TOKENIZER)
-        try:
-            fields = json.loads(config_text)
-            if fields["format_version"] > FORMAT_VERSION:
-                raise InputError(f"has format {fields['format_version']}, which needs a newer graphsum", folder)
-            config = SavedConfig.checked(fields, folder / CONFIG)
-            vocabulary = Vocabulary.from_json(tokenizer_text)
-            with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
-                network = GraphToSequence(config.model, vocabulary.sizes)
-            network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-        except InputError:
-            raise
-        except Exception as error:  # tokenizers raises the base class
-            raise InputError(f"the model folder is damaged: {' '.join(repr(error).split())[:200]}", folder) from error
-        return cls(network.to(resolve_device(device)), vocabulary, config.preprocessing, config.decoding)
+        found = ModelFolder.find(folder)
+        config, vocabulary = found.config(), found.vocabulary()
+        network = found.network(config.model, vocabulary).to(resolve_device(device))
+        return cls(network, vocabulary, config.preprocessing, config.decoding)
 
-    def save(self, folder: str | Path) -> None:
-        folder = Path(folder).expanduser()
+    def save(self, folder: str | Path, dtype: torch.dtype = torch.float32) -> None:
+        """Write a model folder. `torch.float16` halves its size, and it still runs in float32."""
         config = SavedConfig(preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding)
-        write_text(folder / CONFIG, config.model_dump_json(indent=2) + "\n")
-        write_text(folder / TOKENIZER, self.vocabulary.to_json())
-        with replacing(folder / WEIGHTS) as partial:
-            partial.write_bytes(safetensors.torch.save(self.network.state_dict()))
+        weights = {name: weight.to(dtype) for name, weight in self.network.state_dict().items()}
+        ModelFolder(folder).write(config, self.vocabulary, weights)
 
     @overload
     def summarize(
@@ -141,6 +113,8 @@ class Model:
         language: str | None = None,
         undocumented: bool = False,
         on_unreadable: Callable[[InputError], object] | None = None,
+        skipped: Counter[str] | None = None,
+        workers: int | None = 1,
         **decoding: Any,
     ) -> Iterator[dict[str, Any]]:
         """A result for each function in some files, in order, with the fields of `graphsum summarize --json`.
@@ -148,19 +122,23 @@ class Model:
         Args:
             undocumented: Leave out functions that have a doc comment.
             on_unreadable: Gets the error of a file that cannot be read, which is otherwise raised.
+            skipped: Counts the functions that are left out.
+            workers: How many processes parse. None means one for each core.
         """
 
         def graphs() -> Iterator[Data]:
-            for path in paths:
-                try:
-                    for graph in read_functions(path, language):
-                        if not (undocumented and graph.documented):
-                            graph.path, graph.origin = str(path), f"{path}:{graph.line}"
-                            yield self.preprocessing.graph(graph)
-                except InputError as error:
+            for file in parse_files(
+                [Path(path) for path in paths], self.preprocessing, language, undocumented, workers
+            ):
+                if file.error:
                     if on_unreadable is None:
-                        raise
-                    on_unreadable(error)
+                        raise file.error
+                    on_unreadable(file.error)
+                if skipped is not None and file.left_out:
+                    skipped["documented functions"] += file.left_out
+                functions = list(file.graphs())
+                self.check(functions)
+                yield from functions
 
         for graph, beam in self.search_in_parts(graphs(), **decoding):
             yield {
@@ -172,32 +150,29 @@ class Model:
 
     def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
         """A text for each graph, in order. With `n_best`, a list of that many `Hypothesis` for each, best first."""
-        if n_best is not None and n_best < 1:
-            raise InputError(f"n_best must be at least 1, not {n_best}")
-        decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best or 1)
-        results = self.search([self.preprocessing.graph(graph) for graph in _as_list(graphs)], **decoding)
+        decoding = self._widened(decoding, 1 if n_best is None else n_best)
+        results = self.search(self._prepared(graphs), **decoding)
         return [hypotheses[:n_best] if n_best else hypotheses[0].text for hypotheses in results]
 
     def generate_file(
         self, path: str | Path, n_best: int = 1, language: str | None = None, **decoding: Any
     ) -> Iterator[tuple[Data, list[Hypothesis]]]:
         """Each record of a file or folder as the model read it, with its best texts. A bad record is refused first."""
-        graphs = []
+        decoding, graphs = self._widened(decoding, n_best), []
         for file, record in read_records(Path(path), language):
             graphs.append(self.preprocessing.graph(record.graph()))
             graphs[-1].origin = f"{file}{record.place}"
         self.check(graphs)
-        decoding["beam"] = max(self.decoding.changed(**decoding).beam, n_best)
         return ((graph, beam[:n_best]) for graph, beam in self.search_in_parts(graphs, **decoding))
 
     def search_in_parts(self, graphs: Iterable[Data], **decoding: Any) -> Iterator[tuple[Data, list[Hypothesis]]]:
-        """Each preprocessed graph with its beam, in order. Only some are in memory at a time."""
+        """Each preprocessed and checked graph with its beam, in order. Only some are in memory at a time."""
         remaining = iter(graphs)
         while window := list(itertools.islice(remaining, _WINDOW)):
             yield from zip(window, self.search(window, **decoding), strict=True)
 
     def search(self, graphs: Sequence[Data], **decoding: Any) -> list[list[Hypothesis]]:
-        """The beam of each graph, for graphs that are already preprocessed."""
+        """The beam of each graph, for graphs that are already preprocessed and checked."""
         config = self.decoding.changed(**decoding)
         detokenize = _detokenizer(config.detokenize) if config.detokenize else str
 
@@ -216,7 +191,7 @@ class Model:
         tensor of their means, [graphs, width]."""
         if pool not in (None, "mean"):
             raise InputError(f"pool must be None or 'mean', not {pool!r}")
-        prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
+        prepared = self._prepared(graphs)
         states: dict[int, Tensor] = {}
         for rows, members in self._batches(prepared):
             parts = self.network.encode(members[0][1])[0].cpu().split([prepared[row].num_nodes for row in rows])
@@ -228,16 +203,29 @@ class Model:
 
     def check(self, graphs: Iterable[Data]) -> None:
         """Refuse, by its name, the first of some preprocessed graphs that an encoder cannot read."""
+        labels = self.vocabulary.labels
+        knows_only_code = bool(labels["types"]) and not labels["roles"]
         for number, graph in enumerate(graphs):
+            name = graph.get("origin") or graph.get("name") or f"graph {number}"
+            if knows_only_code and graph.get("edge_token"):
+                raise InputError("the model learned from source code, and this graph has labelled edges", name)
             for network in self.members:
                 if network.encoder.needs_check(graph.num_nodes, "node_kind" in graph):
-                    name = graph.get("origin") or graph.get("name") or f"graph {number}"
                     roles = torch.tensor(self.vocabulary.edge_roles(graph), dtype=torch.long)
-                    edges = {"edge_index": graph.edge_index, "edge_role": roles}
+                    edges = {"edge_index": edges_of(graph), "edge_role": roles}
                     network.encoder.check(Data(num_nodes=graph.num_nodes, origin=name, **edges))
 
+    def _prepared(self, graphs: Graphs) -> list[Data]:
+        prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
+        self.check(prepared)
+        return prepared
+
+    def _widened(self, decoding: dict[str, Any], n_best: int) -> dict[str, Any]:
+        if n_best < 1:
+            raise InputError(f"n_best must be at least 1, not {n_best}")
+        return decoding | {"beam": max(self.decoding.changed(**decoding).beam, n_best)}
+
     def _batches(self, graphs: Sequence[Data]) -> Iterator[tuple[list[int], list[tuple[GraphToSequence, Data]]]]:
-        self.check(graphs)
         sizes, device = np.array([graph.num_nodes for graph in graphs]), self.members[0].embedding.table.device
         for alike in batches_by_size(sizes, _BATCH_SIZE):
             limit = min(network.encoder.graphs_per_batch(int(sizes[alike].max())) for network in self.members)

@@ -1,12 +1,11 @@
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Json, Models, RecordLanguage, printable, progress_bar, say
+from graphsum.cli.terminal import Beam, Json, RecordLanguage, printable, progress_bar, say
 
 _NOTES = {"truncated": "the code is too large, and was cut", "syntax_error": "the code has a syntax error"}
 
@@ -15,7 +14,9 @@ def generate(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="AMR, CoNLL-U, WebNLG XML or JSON lines, or a folder of them.")
     ],
-    model: Models = None,
+    model: Annotated[
+        list[Path], typer.Option(metavar="DIR", help="A run folder or a model folder. Repeat it for an ensemble.")
+    ],
     beam: Beam = None,
     n_best: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
@@ -25,7 +26,7 @@ def generate(
 ) -> None:
     """Print a text for each graph, in the input's order."""
     beams = graphsum.load(model).generate_file(file, n_best or 1, language, beam=beam)
-    with progress_bar(hidden=sys.stdout.isatty()) as bar:
+    with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
             for key, note in _NOTES.items():
                 if graph.get(key):

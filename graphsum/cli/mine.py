@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from graphsum.cli.terminal import PARTIAL_SUCCESS, Exclude, SourceLanguage, listing, progress_bar, say
+from graphsum.cli.terminal import PARTIAL_SUCCESS, Exclude, SourceLanguage, Workers, listing, progress_bar, say
 from graphsum.errors import InputError
 
 
@@ -13,7 +13,10 @@ def mine(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .jsonl or .jsonl.gz file.")],
     language: SourceLanguage = None,
     exclude: Exclude = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")] = None,
+    workers: Workers = None,
+    keep_all: Annotated[
+        bool, typer.Option("--keep-all", help="Also keep constructors, accessors, tests and short summaries.")
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
 ) -> None:
     """Write the documented functions of some source code as JSON lines, to train on."""
@@ -26,7 +29,8 @@ def mine(
     walk = SourceWalk(paths, exclude or (), language)
     records, dropped, unreadable = [], Counter[str](), list(walk.unreadable)
     with progress_bar() as bar:
-        for result in bar.track(mining.mine(walk, language, workers), total=len(walk.files), description="mining"):
+        results = mining.mine(walk, language, workers, keep_all)
+        for result in bar.track(results, total=len(walk.files), description="mining"):
             records += result.records
             dropped += result.dropped
             unreadable += [result.error] if result.error else []

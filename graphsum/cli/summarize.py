@@ -1,5 +1,4 @@
 import json
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,8 +11,8 @@ from graphsum.cli.terminal import (
     Beam,
     Exclude,
     Json,
-    Models,
     SourceLanguage,
+    Workers,
     listing,
     progress_bar,
     say,
@@ -25,33 +24,37 @@ def summarize(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Source files, folders, or - for standard input.")
     ],
-    model: Models = None,
+    model: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A run folder or a model folder, in place of the bundled model. Repeatable."),
+    ] = None,
     language: SourceLanguage = None,
     beam: Beam = None,
     undocumented: Annotated[bool, typer.Option("--undocumented", help="Only functions without a doc comment.")] = False,
     exclude: Exclude = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Print a summary of each function."""
     from graphsum.io.walking import SourceWalk
 
     walk = SourceWalk(paths, exclude or (), language)
-    loaded = graphsum.load(model)
-    count, unreadable = 0, list(walk.unreadable)
-    # On one terminal, the results themselves show the progress.
-    with progress_bar(hidden=sys.stdout.isatty()) as bar:
-        files = bar.track([path for path, _ in walk.files], description="summarizing")
-        for result in loaded.summarize_files(files, language, undocumented, unreadable.append, beam=beam):
+    loaded = graphsum.load(model or None)
+    count, skipped, unreadable = 0, walk.skipped, list(walk.unreadable)
+    files = [path for path, _ in walk.files]
+    place = {str(path): number for number, path in enumerate(files)}
+    with progress_bar() as bar:
+        task = bar.add_task("summarizing", total=len(files))
+        results = loaded.summarize_files(files, language, undocumented, unreadable.append, skipped, workers, beam=beam)
+        for result in results:
             count += 1
-            if as_json:
-                print(json.dumps(result))
-            else:
-                show(_line(result))
+            bar.update(task, completed=place[result["path"]])
+            show(json.dumps(result) if as_json else _line(result))
 
     for error in unreadable:
         say(f"skipped {error}")
-    skipped = walk.skipped + Counter({"unreadable": len(unreadable)})
-    say(f"Summarized {count:,} functions." + (f" Skipped: {listing(skipped)}." if skipped else ""))
+    skipped += Counter({"unreadable": len(unreadable)})
+    say(f"Summarized {count:,} functions. Skipped: {listing(skipped) or 'nothing'}.")
     if unreadable:
         raise typer.Exit(PARTIAL_SUCCESS if len(unreadable) < len(walk.files) + len(walk.unreadable) else 1)
 

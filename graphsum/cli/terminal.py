@@ -1,8 +1,8 @@
 """Results go to standard output, and everything else to standard error."""
 
 import re
+import sys
 from collections import Counter
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,10 +13,7 @@ PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
-Models = Annotated[
-    list[Path] | None,
-    typer.Option("--model", metavar="DIR", help="A run folder or a model folder. Repeat it for an ensemble."),
-]
+Workers = Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")]
 RecordLanguage = Annotated[str | None, typer.Option(metavar="L", help="For code in FILE that names no language.")]
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="GLOB", help="Skip what matches, as in a .gitignore. Repeatable.")
@@ -41,7 +38,7 @@ def printable(text: str) -> str:
 
 
 def show(line: str) -> None:
-    print(printable(line))
+    print(printable(line), flush=True)
 
 
 def say(line: str) -> None:
@@ -52,7 +49,7 @@ def listing(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
 
 
-def progress_bar(last_column: ProgressColumn | None = None, hidden: bool = False) -> Progress:
+def progress_bar(last_column: ProgressColumn | None = None) -> Progress:
     """A bar that shows only on a terminal, and is gone when the work is done."""
     return Progress(
         TextColumn("{task.description}", markup=False),
@@ -61,7 +58,7 @@ def progress_bar(last_column: ProgressColumn | None = None, hidden: bool = False
         last_column or TimeRemainingColumn(),
         console=_console,
         transient=True,
-        redirect_stdout=False,
+        redirect_stdout=sys.stdout.isatty(),  # so that results come above the bar
         refresh_per_second=2,
-        disable=hidden or not _console.is_terminal,
+        disable=not _console.is_terminal,
     )

@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.vocabulary import Piece, Vocabulary, node_kinds
 from graphsum.models.sequences import MAX_PIECES
-from graphsum.transforms.forest import edges_of
+from graphsum.transforms.attributes import edges_of
 
 _BATCHES_PER_POOL = 16
 

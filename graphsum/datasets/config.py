@@ -12,7 +12,7 @@ from graphsum.io.doc_comments import first_sentence
 from graphsum.io.formats import Format
 from graphsum.io.languages import language_named
 from graphsum.models.settings import Settings
-from graphsum.transforms import LeviGraph, SplitSubtokens, Truncate
+from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]
 Fraction = Annotated[float, Field(gt=0.0, lt=0.5)]
@@ -67,6 +67,7 @@ class DataConfig(Settings):
 
 class Preprocessing(Settings):
     split_subtokens: bool = True
+    enclosing_name: bool = False
     max_nodes: PositiveInt = 200
     levi_graph: bool = False
     plain_entities: bool = False
@@ -76,6 +77,7 @@ class Preprocessing(Settings):
     def graph(self, graph: Data) -> Data:
         """The graph as the model reads it. Only syntax trees are split and cut."""
         if "node_kind" in graph:
+            graph = AddEnclosingName()(graph) if self.enclosing_name else graph
             return Truncate(self.max_nodes)(SplitSubtokens()(graph) if self.split_subtokens else graph)
         graph = LeviGraph()(graph) if self.levi_graph else copy.copy(graph)
         if self.plain_entities:

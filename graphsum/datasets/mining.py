@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import regex
+from tree_sitter import Node
 
 from graphsum.datasets.fingerprint import fingerprint
-from graphsum.datasets.parallel import parallel_map
+from graphsum.datasets.parallel import map_over_files
 from graphsum.errors import InputError
 from graphsum.io import from_code
 from graphsum.io.definitions import is_string_statement, statements, text_of
@@ -38,34 +39,50 @@ class Mined:
     error: InputError | None = None
 
 
-def mine(walk: SourceWalk, language: str | None = None, workers: int | None = None) -> Iterator[Mined]:
-    """One result for each file, in order. Of functions with the same code, the first stays."""
+def mine(
+    walk: SourceWalk, language: str | None = None, workers: int | None = None, keep_all: bool = False
+) -> Iterator[Mined]:
+    """One result for each file, in order. Of functions with the same code, the first stays.
+
+    Args:
+        keep_all: Skip the paper's filters. A record that one of them would drop names it under `kind`.
+    """
     seen: set[int] = set()
-    for found in parallel_map(partial(_mine_file, language), walk.files, workers, chunk=4):
-        result = Mined(dropped=found.dropped, error=found.error)
+    results = map_over_files(partial(_mine_file, language, keep_all), [path for path, _ in walk.files], workers)
+    for (path, top), found in zip(walk.files, results, strict=True):
+        result, project = Mined(dropped=found.dropped, error=found.error), _project(path.resolve(), top.resolve())
         for record, key in zip(found.records, found.fingerprints, strict=True):
             if key in seen:
                 result.dropped["duplicate"] += 1
             else:
                 seen.add(key)
-                result.records.append(record)
+                result.records.append(record | {"project": project})
                 result.fingerprints.append(key)
         yield result
 
 
 def reason_to_drop(function: Function) -> str | None:
     """The AST-Trans paper's filters, and those for functions from which nothing can be learned."""
+    return _flaw(function) or _filtered_kind(function)
+
+
+def _flaw(function: Function) -> str | None:
     if not function.summary:
         return "undocumented"
     if function.syntax_error or function.node is None:
         return "syntax error"
+    return "empty body" if all(_NOTHING.fullmatch(text_of(node)) for node in _body(function)) else None
+
+
+def _filtered_kind(function: Function) -> str | None:
+    assert function.node is not None
     name, first_word = function.name, split_subtokens(function.name)[0].lower()
     is_named_as_class = function.language.name == "cpp" and function.scopes[-1:] == (name,)
     if "constructor" in function.node.type or name in function.language.constructors or is_named_as_class:
         return "constructor"
     if first_word == "test" or _TEST_NAME.fullmatch(name) or _TEST_MARK.search(function.lead):
         return "test"
-    body = [node for node in statements(function.node) if not is_string_statement(node)]
+    body = _body(function)
     is_named_as_accessor = first_word in ("get", "set") or regex.fullmatch(r"\w+=", name)
     if len(body) == 1 and (is_named_as_accessor or _PROPERTY_MARK.search(function.lead)):
         text = text_of(body[0])
@@ -73,20 +90,23 @@ def reason_to_drop(function: Function) -> str | None:
             return "getter or setter"
     if len(_WORD.findall(function.summary)) < MIN_SUMMARY_WORDS:
         return f"summary under {MIN_SUMMARY_WORDS} words"
-    if all(_NOTHING.fullmatch(text_of(node)) for node in body):
-        return "empty body"
     return None
 
 
-def _mine_file(language: str | None, entry: tuple[Path, Path]) -> Mined:
-    path, top = entry
+def _body(function: Function) -> list[Node]:
+    return [node for node in statements(function.node) if not is_string_statement(node)] if function.node else []
+
+
+def _mine_file(language: str | None, keep_all: bool, path: Path) -> Mined:
     try:
         functions = Source.read(path, language).functions()
     except InputError as error:
         return Mined(error=error)
-    result, project = Mined(), _project(path.resolve(), top.resolve())
+    result = Mined()
     for function in functions:
-        reason = reason_to_drop(function)
+        flaw = _flaw(function)
+        kind = None if flaw else _filtered_kind(function)
+        reason = flaw or (None if keep_all else kind)
         if reason is None:
             code = function.code
             graph = from_code(code, function.language.name, on_error="keep")  # as training will read it
@@ -98,7 +118,7 @@ def _mine_file(language: str | None, entry: tuple[Path, Path]) -> Mined:
         result.records.append({
             "code": code, "language": function.language.name, "summary": function.summary,
             "name": function.name, "qualified_name": function.qualified_name,
-            "project": project, "path": str(path), "line": function.line,
+            "path": str(path), "line": function.line, **({"kind": kind} if kind else {}),
         })  # fmt: skip
     return result
 

@@ -5,16 +5,20 @@ import multiprocessing
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 import torch
+
+from graphsum.io.text import STANDARD_INPUT
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PARTS_AHEAD = 8  # for each worker
+_FILES_PER_PART = 4
 
 
 def parallel_map(
@@ -37,6 +41,12 @@ def parallel_map(
                 yield from running.popleft().result()
         for future in running:
             yield from future.result()
+
+
+def map_over_files(function: Callable[[Path], Result], paths: Sequence[Path], workers: int | None) -> Iterator[Result]:
+    # A worker has no standard input, and a few files are read before a worker has started.
+    is_alone = STANDARD_INPUT in paths or len(paths) <= _FILES_PER_PART
+    return parallel_map(function, paths, 1 if is_alone else workers, _FILES_PER_PART)
 
 
 def _map_part(function: Callable[[Item], Result], part: list[Item]) -> list[Result]:

@@ -14,7 +14,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
 from graphsum.models.sequences import END, STYLES, UNKNOWN, VocabularySizes
-from graphsum.transforms.forest import edges_of
+from graphsum.transforms.attributes import edges_of
 from graphsum.transforms.split_subtokens import SUBTOKEN
 from graphsum.transforms.token_ids import TokenIds, by_frequency
 

@@ -69,7 +69,7 @@ def function_graph(function: Function) -> Data:
     parsed = function.parsed
     graph = syntax_graph(function.root, function.node, parsed.offset, (parsed.start, parsed.end))
     graph.references = [function.summary] if function.summary else []
-    graph.documented = bool(function.documentation.strip())
+    graph.documented = function.is_documented
     graph.language = function.language.name
     for attribute in ("name", "qualified_name", "line", "end_line", "syntax_error"):
         graph[attribute] = getattr(function, attribute)

@@ -26,7 +26,7 @@ _FILE_PAIRS = (
 
 @dataclass(frozen=True)
 class CodeRecord:
-    """A function that is not parsed yet. The other fields are those of a `GraphRecord`."""
+    """A function that is not parsed yet. `references` to `project` are as in a `GraphRecord`."""
 
     code: str
     language: str
@@ -34,10 +34,13 @@ class CodeRecord:
     place: str
     file: str = ""
     project: str = ""
+    qualified_name: str = ""
 
     def graph(self) -> Data:
         graph = from_code(self.code, self.language, on_error="keep")
         graph.references = list(self.references)
+        if self.qualified_name.endswith(f".{graph.name}"):
+            graph.qualified_name = self.qualified_name
         return graph
 
 

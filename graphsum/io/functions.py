@@ -51,6 +51,10 @@ class Function:
     def qualified_name(self) -> str:
         return ".".join((*self.scopes, self.name))
 
+    @property
+    def is_documented(self) -> bool:
+        return bool(self.documentation.strip())
+
     @cached_property
     def summary(self) -> str:
         return first_sentence(self.documentation)

@@ -63,7 +63,8 @@ def _code(fields: dict[str, Any], language: str | None, shared: dict[str, Any]) 
     language = fields.get("language") or language
     if language is None:
         raise InputError("the record has no `language`: add it, or set data.language")
-    return CodeRecord(fields["code"], language_named(language).name, **shared)
+    qualified_name = str(fields.get("qualified_name") or "")
+    return CodeRecord(fields["code"], language_named(language).name, qualified_name=qualified_name, **shared)
 
 
 def _graph(fields: dict[str, Any], shared: dict[str, Any]) -> GraphRecord:

@@ -13,6 +13,7 @@ from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
 from graphsum.errors import InputError
 from graphsum.io.text import read_text
 from graphsum.metrics.scoring import Score, Tokenizer, score
+from graphsum.model_folder import BUNDLED, ModelFolder
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.settings import Probability, Settings
 
@@ -22,6 +23,7 @@ _FREE_KEYS = (
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
 )  # fmt: skip
+_BUNDLED_NAME = "bundled"
 
 
 class OptimizerConfig(Settings):
@@ -40,6 +42,7 @@ class TrainingConfig(Settings):
     micro_batches: PositiveInt = 1
     label_smoothing: Probability = 0.1
     renaming: Probability = 0.0
+    name_hiding: Probability = 0.0
     average_steps: NonNegativeInt = 500
     max_epochs: PositiveInt = 100
     max_steps: PositiveInt | None = None
@@ -68,6 +71,7 @@ class ScoringConfig(Settings):
 class Config(Settings):
     output: Path
     seed: NonNegativeInt = 0
+    start_from: str | None = None
     data: DataConfig
     preprocessing: Preprocessing = Preprocessing()
     vocabulary: VocabularyConfig = VocabularyConfig()
@@ -82,6 +86,17 @@ class Config(Settings):
         if self.model.decoder.copying and self.vocabulary.kind == "words":
             raise ValueError("copying needs subwords: with vocabulary.kind=words, set model.decoder.copying=false")
         return self
+
+    @model_validator(mode="after")
+    def _the_vocabulary_comes_with_the_weights(self) -> Self:
+        if self.start_from and self.vocabulary != VocabularyConfig():
+            raise ValueError("with start_from, the vocabulary is that model's: remove the vocabulary section")
+        return self
+
+    @property
+    def base(self) -> ModelFolder | None:
+        """The model whose vocabulary and weights the run starts from."""
+        return _model_named(self.start_from) if self.start_from else None
 
     def to_yaml(self) -> str:
         """Every setting, with paths that hold from any working folder."""
@@ -125,7 +140,31 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
         # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
         is_structured = text.startswith(("[", "{")) or text == "null"
         section[name] = _parse_yaml(text, override) if is_structured else text
-    return Config.checked(values, path)
+    return Config.checked(_inheriting(values), path)
+
+
+def load_saved_config(path: Path) -> Config:
+    """Read what `to_yaml` wrote. It is complete, so the model that the run started from may be gone."""
+    return Config.checked(_parse_yaml(read_text(path), path), path)
+
+
+def _model_named(name: str) -> ModelFolder:
+    return ModelFolder.find(BUNDLED if name == _BUNDLED_NAME else name)
+
+
+def _inheriting(values: dict[str, Any]) -> dict[str, Any]:
+    """The values, laid over the settings of the model that `start_from` names."""
+    if not (name := values.get("start_from")):
+        return values
+    inherited = _model_named(str(name)).config().model_dump(mode="json", exclude={"format_version"})
+    located = name if name == _BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
+    return _merged(inherited, values | {"start_from": located})
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
 
 
 def _parse_yaml(text: str, source: str | Path) -> Any:

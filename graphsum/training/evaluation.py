@@ -18,7 +18,7 @@ from graphsum.io.text import read_lines, write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
-from graphsum.training.config import Config, ScoringConfig, load_config
+from graphsum.training.config import Config, ScoringConfig, load_saved_config
 from graphsum.training.examples import problems, require_references
 from graphsum.training.run_folder import RunFolder
 
@@ -79,7 +79,7 @@ def evaluate(
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
     settings = model.decoding.changed(**decoding)
-    config = load_config(folder.config) if folder.config.exists() else None
+    config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
     dataset = _dataset(config, model, file, split, language)
     require_references(dataset)
@@ -134,10 +134,11 @@ def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
 def _dataset(
     config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
 ) -> GraphDataset:
-    if config is None:
-        return GraphDataset(Path(file or ""), language, model.preprocessing)
     if file is None:
+        assert config is not None
         return load_split(config.data, model.preprocessing, split)
+    if config is None:
+        return GraphDataset(file, language, model.preprocessing)
     return GraphDataset(file, language or config.data.language, model.preprocessing, config.data.cache)
 
 

@@ -13,7 +13,7 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io.code_records import summaries_file
 from graphsum.models.sequences import END
-from graphsum.training.renaming import renamed
+from graphsum.training.renaming import nameless, renamed
 
 
 class Examples:
@@ -30,16 +30,16 @@ class Examples:
     def batches(self, batch_size: int, order: np.random.Generator | None = None) -> list[np.ndarray]:
         return batches_by_size(self._size, batch_size, order)
 
-    def collate(self, rows: np.ndarray, renaming: float = 0.0) -> Data:
-        """`renaming` is the share of examples that get made-up names. They follow from torch's random state."""
-        draw = random.Random(int(torch.randint(2**62, ())) if renaming else 0)
+    def collate(self, rows: np.ndarray, renaming: float = 0.0, name_hiding: float = 0.0) -> Data:
+        """`renaming` and `name_hiding` are shares of the examples. Which ones follows from torch's random state."""
+        draw = random.Random(int(torch.randint(2**62, ())) if renaming or name_hiding else 0)
         graphs, targets = [], []
         for number, reference in zip(self._graph[rows].tolist(), self._reference[rows].tolist(), strict=True):
             graph = self.dataset[number]
             text = graph.references[reference]
             if draw.random() < renaming:
                 graph, text = renamed(graph, text, self.vocabulary, draw)
-            graphs.append(graph)
+            graphs.append(nameless(graph, text) if name_hiding and draw.random() < name_hiding else graph)
             # A target that is cut gets no end mark, so the model does not learn to stop in mid-sentence.
             targets.append(self._target(text)[: self.preprocessing.max_target_length])
         return collate(graphs, self.vocabulary, targets)

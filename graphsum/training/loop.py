@@ -15,7 +15,8 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io.text import read_text, write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
-from graphsum.pipeline import WEIGHTS, Model
+from graphsum.model_folder import WEIGHTS
+from graphsum.pipeline import Model
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, require_references
 from graphsum.training.hardware import keep_freed_memory, keep_generated_code
@@ -82,6 +83,8 @@ def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset]
     def vocabulary_text() -> str:
         if resumes:
             return read_text(folder.tokenizer)
+        if base := config.base:
+            return base.vocabulary().to_json()
         return Vocabulary.fit(datasets["train"], config.vocabulary, config.preprocessing).to_json()
 
     resumes = processes.from_main(folder.last.exists)
@@ -91,6 +94,8 @@ def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset]
     if resumes:
         trainer.state.restore(folder.last, processes)
     else:
+        if weights := processes.from_main(lambda: base.weights() if (base := config.base) else None):
+            trainer.start_from(weights)
         for dataset in datasets.values():
             trainer.model.check(dataset)
     processes.from_main(lambda: (_update_folder if resumes else _start_folder)(trainer, folder))

@@ -9,8 +9,8 @@ from filelock import FileLock, Timeout
 
 from graphsum.errors import InputError
 from graphsum.io.text import replacing
-from graphsum.pipeline import BEST, TOKENIZER
-from graphsum.training.config import Config, load_config
+from graphsum.model_folder import BEST, TOKENIZER
+from graphsum.training.config import Config, load_saved_config
 
 
 class RunFolder:
@@ -29,7 +29,7 @@ class RunFolder:
     def check(self, config: Config) -> None:
         """Refuse a folder that holds anything but a run of this experiment."""
         if self.last.exists():
-            if differences := config.differences(load_config(self.config)):
+            if differences := config.differences(load_saved_config(self.config)):
                 cause = f"holds another experiment ({'; '.join(differences)}): choose another output folder"
                 raise InputError(cause, self.path)
         elif self.path.exists():

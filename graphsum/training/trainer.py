@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch_geometric.data import Data
 
-from graphsum.errors import GraphsumError
+from graphsum.errors import GraphsumError, InputError
 from graphsum.models import GraphToSequence
 from graphsum.pipeline import Model
 from graphsum.training.config import Config
@@ -39,6 +40,13 @@ class Trainer:
         data_key = f"{training.dataset.content_key} {validation.dataset.content_key}"
         self.state = State(self.network, average, optimizers, Progress(data_key))
         self._epoch, self._batches = -1, list[np.ndarray]()
+
+    def start_from(self, weights: dict[str, Tensor]) -> None:
+        own = self.network.state_dict()
+        if {name: value.shape for name, value in weights.items()} != {name: value.shape for name, value in own.items()}:
+            raise InputError(f"the model section must keep the sizes of {self.config.start_from}, or be left out")
+        for network in (self.network, self.state.average):
+            network.load_state_dict(weights)
 
     def step(self) -> None:
         started, progress = time.perf_counter(), self.state.progress
@@ -81,9 +89,10 @@ class Trainer:
     def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
         """Those of the mean loss over all pieces of a batch, however it is divided."""
         surprise, pieces = 0.0, 0.0
-        for batch in self._own_parts(self.training, rows, self.config.training.renaming):
+        settings = self.config.training
+        for batch in self._own_parts(self.training, rows, settings.renaming, settings.name_hiding):
             with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-                loss, own_surprise = self.network(batch, self.config.training.label_smoothing)
+                loss, own_surprise = self.network(batch, settings.label_smoothing)
             self.processes.accelerator.backward(loss)
             surprise += float(own_surprise)
             pieces += len(batch.target_id)
@@ -106,7 +115,7 @@ class Trainer:
         with torch.no_grad():
             torch._foreach_lerp_(list(self.state.average.parameters()), list(weights), 1 / horizon)
 
-    def _own_parts(self, examples: Examples, rows: np.ndarray, renaming: float = 0.0) -> Iterator[Data]:
+    def _own_parts(self, examples: Examples, rows: np.ndarray, *changes: float) -> Iterator[Data]:
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                yield self.network.encoder.transform(examples.collate(part, renaming)).to(self.device)
+                yield self.network.encoder.transform(examples.collate(part, *changes)).to(self.device)

@@ -1,5 +1,6 @@
 """Transforms of graphs. None edits its input."""
 
+from graphsum.transforms.enclosing_name import AddEnclosingName
 from graphsum.transforms.levi_graph import LeviGraph
 from graphsum.transforms.shortest_paths import ShortestPaths
 from graphsum.transforms.split_subtokens import SplitSubtokens, split_subtokens
@@ -7,4 +8,13 @@ from graphsum.transforms.token_ids import TokenIds
 from graphsum.transforms.tree_relations import TreeRelations
 from graphsum.transforms.truncate import Truncate
 
-__all__ = ["LeviGraph", "ShortestPaths", "SplitSubtokens", "TokenIds", "TreeRelations", "Truncate", "split_subtokens"]
+__all__ = [
+    "AddEnclosingName",
+    "LeviGraph",
+    "ShortestPaths",
+    "SplitSubtokens",
+    "TokenIds",
+    "TreeRelations",
+    "Truncate",
+    "split_subtokens",
+]

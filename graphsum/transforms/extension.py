@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphsum.transforms.forest import is_about_graph
+from graphsum.transforms.attributes import is_about_graph
 
 
 def append_nodes(data: Data, tokens: list[str]) -> None:

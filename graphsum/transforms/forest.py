@@ -10,16 +10,7 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data
 
 from graphsum.errors import InputError
-
-
-def is_about_graph(name: str) -> bool:
-    """Whether an attribute is known not to be the nodes', whatever its length."""
-    return name in ("edge_index", "num_nodes", "references") or name.startswith("graph_")
-
-
-def edges_of(data: Data) -> Tensor:
-    """`edge_index`, which a graph without edges may lack."""
-    return torch.zeros(2, 0, dtype=torch.long) if (edge_index := data.edge_index) is None else edge_index
+from graphsum.transforms.attributes import edges_of, is_about_graph
 
 
 def parents(data: Data) -> np.ndarray:

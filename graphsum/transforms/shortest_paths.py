@@ -5,8 +5,9 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
+from graphsum.transforms.attributes import edges_of
 from graphsum.transforms.extension import append_nodes
-from graphsum.transforms.forest import each_graph, edges_of
+from graphsum.transforms.forest import each_graph
 from graphsum.transforms.path_search import all_pairs
 
 MAX_NODES, MAX_PATHS = 2_000, 250_000

@@ -71,7 +71,28 @@ def test_summarize_goes_on_past_an_unreadable_file(run, toy_run, tmp_path):
     ]  # fmt: skip
     fields = "path line end_line name qualified_name language summary score documented truncated syntax_error"
     assert list(rows[0]) == fields.split()
-    assert "addUp" not in run("summarize", "b.py", "--model", toy_run, "--undocumented")[1]
+    _, output, messages = run("summarize", "b.py", "--model", toy_run, "--undocumented")
+    assert "addUp" not in output
+    assert messages == "Summarized 2 functions. Skipped: 1 documented functions.\n"
+
+
+def test_summarize_needs_no_model_and_workers_keep_the_order(run, tmp_path):
+    for name, _, text in FILES.values():
+        (tmp_path / name).write_text(text)
+    alone, parallel = (run("summarize", ".", "--workers", workers) for workers in (1, 2))
+    assert alone == parallel
+    assert alone[::2] == (0, "Summarized 22 functions. Skipped: nothing.\n")
+    assert [line.partition(":")[0] for line in alone[1].splitlines()[::2]] == sorted(
+        name for name, *_ in FILES.values()
+    )
+    assert all((tmp_path / name).read_text() == text for name, _, text in FILES.values())
+
+
+def test_standard_input_is_read_among_many_files(run, tmp_path):
+    for name, _, text in FILES.values():
+        (tmp_path / f"{name}.go").write_text(text if name.endswith(".go") else "package a")
+    code = "// Does one more thing.\nfunc f() { g() }"
+    assert "Kept 2 of" in run("mine", ".", "-", "--language", "go", "--workers", 2, "-o", "a.jsonl", stdin=code)[2]
 
 
 def test_summarize_reads_standard_input(run, toy_run):

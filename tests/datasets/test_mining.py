@@ -52,3 +52,17 @@ def test_mines_every_language_and_drops_duplicates(tmp_path, workers):
     assert {(record["summary"], record["project"]) for record in records} == {(SUMMARY, tmp_path.name)}
     assert sum((result.dropped for result in results), Counter()) == {"undocumented": 12, "duplicate": 1}
     assert [result.error.path.name for result in results if result.error] == ["z.js"]
+
+
+def test_keep_all_names_the_filter_that_would_have_dropped_a_function(tmp_path):
+    methods = ("Box() { a(); }", "int getSize() { return size; }", "void settle() { a(); }", "void idle() {}")
+    (tmp_path / "Box.java").write_text("class Box {\n" + "\n".join(DOC + method for method in methods) + "\n}")
+    (result,) = mine(SourceWalk([tmp_path]), keep_all=True)
+    assert [record.get("kind") for record in result.records] == ["constructor", "getter or setter", None]
+    assert result.dropped == {"empty body": 1}
+
+
+def test_a_php_file_that_is_only_a_page_has_no_functions(tmp_path):
+    (tmp_path / "view.php").write_text("<div>{{ $title }}</div>\n")
+    (result,) = mine(SourceWalk([tmp_path]))
+    assert (result.records, result.dropped, result.error) == ([], {}, None)

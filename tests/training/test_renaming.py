@@ -3,8 +3,8 @@ import random
 from graphsum.datasets import Preprocessing
 from graphsum.datasets.config import VocabularyConfig
 from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.io import from_triples
-from graphsum.training.renaming import renamed
+from graphsum.io import from_code, from_triples
+from graphsum.training.renaming import nameless, renamed
 
 GRAPH = from_triples([("Alan Bean", "born", "1932"), ("Alan Bean", "from", "Texas")])
 TEXT = "Alan Bean, a Texan, was born in 1932. Bean likes Beans."
@@ -19,3 +19,11 @@ def test_shared_names_change_alike_in_graph_and_text():
         assert (place, len(year)) == ("Texas", 4)
     assert len({text for _, text in results}) > 15
     assert GRAPH.node_token == ["Alan Bean", "1932", "Texas"]
+
+
+def test_a_hidden_name_gives_the_tree_of_a_function_named_f():
+    named, plain = (Preprocessing().graph(from_code(f"def {name}(a): return a", "python")) for name in ("add_up", "f"))
+    hidden = nameless(named, "Add up a.")
+    assert (hidden.node_token, hidden.edge_index.tolist()) == (plain.node_token, plain.edge_index.tolist())
+    assert "add" in named.node_token
+    assert nameless(named, "add_up returns a.").node_token == named.node_token

@@ -1,0 +1,13 @@
+# The model that comes with graphsum. `python -m bundling FOLDER` builds the corpus, and then trains this.
+data:
+  train: train.jsonl
+  valid: valid.jsonl
+preprocessing: {enclosing_name: true, max_nodes: 112, max_target_length: 48}
+vocabulary: {size: 8000}
+model:
+  dropout: 0.05
+  encoder: {layers: 3, feed_forward: 512, ancestor_heads: 4, sibling_heads: 4}
+  decoder: {layers: 3, heads: 4, feed_forward: 1024}
+optimizer: {warmup_steps: 60}
+training: {batch_size: 128, micro_batches: 2, name_hiding: 0.1, average_steps: 800, metric: loss, patience: 2}
+decoding: {max_length: 48, no_repeat: 3}

@@ -1,0 +1,46 @@
+import pytest
+
+import graphsum
+from graphsum import InputError
+from graphsum.io import from_triples
+from graphsum.model_folder import BUNDLED
+
+CLOSING = {
+    "python": "def close_socket(self):\n    self.socket.close()",
+    "java": "void closeSocket() { socket.close(); }",
+    "javascript": "function closeSocket() { this.socket.close(); }",
+    "typescript": "function closeSocket(socket: Socket): void { socket.close(); }",
+    "go": "func (c *Client) CloseSocket() error { return c.socket.Close() }",
+    "ruby": "def close_socket\n  @socket.close\nend",
+    "php": "function closeSocket() { $this->socket->close(); }",
+    "rust": "fn close_socket(&mut self) { self.socket.close(); }",
+    "c": "void close_socket(client *c) { close(c->socket); }",
+    "cpp": "void closeSocket() { socket_.close(); }",
+    "csharp": "void CloseSocket() { socket.Close(); }",
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return graphsum.load()
+
+
+def test_it_fits_in_20_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 20e6
+
+
+@pytest.mark.parametrize("language", CLOSING)
+def test_it_writes_a_sentence_on_the_subject(model, language):
+    summary = model.summarize(CLOSING[language], language)
+    assert summary.startswith("Close")
+    assert summary.endswith(".")
+    assert "socket" in summary.split(maxsplit=1)[1]
+
+
+def test_it_reads_the_body(model):
+    assert "close" in model.summarize(CLOSING["python"].replace("close_socket", "f"), "python").lower()
+
+
+def test_it_refuses_graphs_that_are_not_code(model):
+    with pytest.raises(InputError, match="learned from source code"):
+        model.generate([from_triples([("Ada", "born in", "London")])])
