@@ -12,8 +12,8 @@ from torch_geometric.data import Data
 
 import graphsum
 from benchmarks.measuring import save
-from benchmarks.report import name_template
 from graphsum.datasets.fingerprint import fingerprint
+from graphsum.datasets.trivial_baselines import name_template
 from graphsum.io import from_code
 from graphsum.io.formats import read_records
 from graphsum.io.syntax_tree import NAME

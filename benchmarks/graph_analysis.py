@@ -13,10 +13,10 @@ from torch_geometric.data import Data
 
 import graphsum
 from benchmarks.measuring import result_path, save
-from benchmarks.runs import Run
 from graphsum.datasets import collate
 from graphsum.io import to_networkx
 from graphsum.nn import GraphTransformerConv
+from graphsum.training.finished_run import FinishedRun
 
 BINS, ATTENTION_GRAPHS = 4, 300
 
@@ -35,7 +35,7 @@ def properties(graph: Data) -> dict[str, int]:
     }
 
 
-def scores_by_property(run: Run) -> dict[str, list[dict[str, Any]]]:
+def scores_by_property(run: FinishedRun) -> dict[str, list[dict[str, Any]]]:
     """The bins hold about as many graphs each, as far as ties allow."""
     rows, found = run.outputs(), [properties(graph) for graph in run.graphs("test")]
     results: dict[str, list[dict[str, Any]]] = {}
@@ -51,7 +51,7 @@ def scores_by_property(run: Run) -> dict[str, list[dict[str, Any]]]:
 
 
 @torch.no_grad()
-def attention_distances(run: Run) -> list[list[float]]:
+def attention_distances(run: FinishedRun) -> list[list[float]]:
     """[layers, heads], over pairs of connected nodes. Attention to the global node is left out."""
     model, weights = graphsum.load(run.folder.path, "cpu"), []
     convs = [module for module in model.network.modules() if isinstance(module, GraphTransformerConv)]
@@ -85,7 +85,7 @@ def plot(results: dict[str, dict[str, Any]], name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", type=Run, nargs="+")
+    parser.add_argument("runs", type=FinishedRun, nargs="+")
     parser.add_argument("--name", default="graph_analysis", help="of the result's files")
     arguments = parser.parse_args()
     results = {

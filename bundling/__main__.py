@@ -4,7 +4,6 @@ It needs Debian 12 with npm. Run it again with the same folder to resume. Overri
 """
 
 import argparse
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -14,8 +13,8 @@ import torch
 import graphsum
 from benchmarks.measuring import save
 from bundling.corpus import write_corpus
-from graphsum.io.text import read_lines
 from graphsum.model_folder import BUNDLED
+from graphsum.training.finished_run import FinishedRun
 from graphsum.training.run_folder import RunFolder
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
@@ -37,7 +36,7 @@ def main() -> None:
     model = graphsum.load(run.path, "cpu")
     model.preprocessing = model.preprocessing.model_copy(update={"max_nodes": MAX_NODES_IN_USE})
     model.save(BUNDLED, torch.float16)
-    history = list(map(json.loads, read_lines(run.metrics)))
+    history = FinishedRun(run.path).history
     save("bundled_training", {
         "parameters": sum(weight.numel() for weight in model.network.parameters()),
         "minutes": history[-1]["minutes"],

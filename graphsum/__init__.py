@@ -16,10 +16,12 @@ __version__ = "0.1.0"
 __all__ = ["GraphsumError", "InputError", "__version__", "load"]
 
 
-def load(folder: str | Path | Sequence[str | Path] | None = None, device: str = "auto") -> Model:
+def load(
+    folder: str | Path | Sequence[str | Path] | None = None, device: str = "auto", trust_code: bool = False
+) -> Model:
     """Load the bundled model, which summarizes code, or else the model in a model folder or a run folder.
 
-    A list of folders gives their ensemble.
+    A list of folders gives their ensemble. A model with a custom encoder is loaded only with `trust_code`.
     """
     from graphsum.model_folder import BUNDLED  # here, so that `import graphsum` does not import torch
     from graphsum.pipeline import Model
@@ -27,4 +29,4 @@ def load(folder: str | Path | Sequence[str | Path] | None = None, device: str = 
     folders = [BUNDLED] if folder is None else [folder] if isinstance(folder, str | Path) else folder
     if not folders:
         raise InputError("the list of model folders is empty")
-    return Model.load_ensemble(folders, device)
+    return Model.load_ensemble(folders, device, trust_code)

@@ -64,8 +64,11 @@ class ModelFolder:
         with self._reading():
             return safetensors.torch.load_file(self.path / WEIGHTS)
 
-    def write(self, config: SavedConfig, vocabulary: Vocabulary, weights: dict[str, Tensor]) -> None:
+    def write_config(self, config: SavedConfig) -> None:
         write_text(self.path / CONFIG, config.model_dump_json(indent=2) + "\n")
+
+    def write(self, config: SavedConfig, vocabulary: Vocabulary, weights: dict[str, Tensor]) -> None:
+        self.write_config(config)
         write_text(self.path / TOKENIZER, vocabulary.to_json())
         with replacing(self.path / WEIGHTS) as partial:
             partial.write_bytes(safetensors.torch.save(weights))

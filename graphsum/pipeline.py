@@ -59,9 +59,9 @@ class Model:
         return self.members[0]
 
     @classmethod
-    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto") -> "Model":
+    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> "Model":
         """Models that decode together, with the first one's decoding settings."""
-        first, *others = (cls.load(folder, device) for folder in folders)
+        first, *others = (cls.load(folder, device, trust_code) for folder in folders)
         for folder, other in zip(folders[1:], others, strict=True):
             if (other.vocabulary.to_json(), other.preprocessing) != (first.vocabulary.to_json(), first.preprocessing):
                 cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
@@ -70,9 +70,12 @@ class Model:
         return first
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "auto") -> "Model":
+    def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> "Model":
         found = ModelFolder.find(folder)
         config, vocabulary = found.config(), found.vocabulary()
+        if (encoder := config.model.encoder).name == "custom" and not trust_code:
+            cause = f"loading would run the encoder {encoder.source}: allow that with --trust-code or trust_code=True"
+            raise InputError(cause, found.path)
         network = found.network(config.model, vocabulary).to(resolve_device(device))
         return cls(network, vocabulary, config.preprocessing, config.decoding)
 
@@ -97,7 +100,7 @@ class Model:
         graphs = []
         for number, text in enumerate([source] if isinstance(source, str) else source):
             try:
-                graphs.append(from_code(text, language, on_error))
+                graphs.append(from_code(text, language, on_error, self.preprocessing.all_tokens))
                 if not text.strip():
                     raise InputError("there is no code to summarize")
             except InputError as error:
@@ -160,7 +163,7 @@ class Model:
         """Each record of a file or folder as the model read it, with its best texts. A bad record is refused first."""
         decoding, graphs = self._widened(decoding, n_best), []
         for file, record in read_records(Path(path), language):
-            graphs.append(self.preprocessing.graph(record.graph()))
+            graphs.append(self.preprocessing.graph(self.preprocessing.parse(record)))
             graphs[-1].origin = f"{file}{record.place}"
         self.check(graphs)
         return ((graph, beam[:n_best]) for graph, beam in self.search_in_parts(graphs, **decoding))
@@ -187,14 +190,16 @@ class Model:
 
     @torch.no_grad()
     def embed(self, graphs: Graphs, pool: Literal["mean"] | None = None) -> Tensor | list[Tensor]:
-        """For each graph, the states of the nodes of `preprocessing.graph(graph)`. With `pool="mean"`, one
-        tensor of their means, [graphs, width]."""
+        """For each graph, the states of the nodes of `preprocessing.graph(graph)`, or of a baseline's tokens or
+        paths. With `pool="mean"`, one tensor of their means, [graphs, width]."""
         if pool not in (None, "mean"):
             raise InputError(f"pool must be None or 'mean', not {pool!r}")
         prepared = self._prepared(graphs)
         states: dict[int, Tensor] = {}
         for rows, members in self._batches(prepared):
-            parts = self.network.encode(members[0][1])[0].cpu().split([prepared[row].num_nodes for row in rows])
+            batch = members[0][1]
+            found, _, node = self.network.encode(batch)[0]
+            parts = found.cpu().split(torch.bincount(batch.batch if node is None else batch.batch[node]).tolist())
             states.update(zip(rows, (part.mean(0) if pool else part for part in parts), strict=True))
         ordered = [states[row] for row in range(len(prepared))]
         if pool is None:

@@ -2,9 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
 
-from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
 from graphsum.training import Config, load_config
 
 ROOT = Path(__file__).parents[1]
@@ -18,14 +16,15 @@ def test_the_examples_run(page):
         exec(block, names)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("configs/**/*.yaml")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
 def test_every_config_is_valid(path):
     assert isinstance(load_config(path), Config)
 
 
-def test_every_key_is_documented():
-    def keys(settings):
-        return {name for key, value in settings for name in (keys(value) if isinstance(value, BaseModel) else [key])}
-
-    documented = set(re.findall(r"(\w+)`", (ROOT / "docs/configs.md").read_text("utf-8")))
-    assert (keys(load_config(ROOT / "configs/quickstart.yaml")) | keys(GraphTransformerConfig())) <= documented
+def test_every_key_and_name_is_documented():
+    sections = [Config.model_json_schema(), *Config.model_json_schema()["$defs"].values()]
+    fields = [(key, field) for section in sections for key, field in section.get("properties", {}).items()]
+    names = {key for key, _ in fields} | {field["const"] for _, field in fields if "const" in field}
+    assert names <= set(re.findall(r"([\w-]+)`", (ROOT / "docs/configs.md").read_text("utf-8")))

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from graphsum.cli import evaluate, generate, mine, score, summarize, train
+from graphsum.cli import compare, evaluate, generate, mine, score, summarize, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
 
@@ -16,7 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (summarize.summarize, generate.generate, mine.mine, train.train, evaluate.evaluate, score.score):
+for command in (
+    summarize.summarize,
+    generate.generate,
+    mine.mine,
+    train.train,
+    evaluate.evaluate,
+    compare.compare,
+    score.score,
+):
     app.command()(command)
 
 

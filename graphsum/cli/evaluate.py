@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from graphsum.cli.terminal import Beam, Json, Metrics, RecordLanguage, listing, progress_bar, say, show
+from graphsum.cli.terminal import Beam, Json, Metrics, RecordLanguage, TrustCode, listing, progress_bar, say, show
 
 
 def evaluate(
@@ -17,6 +17,7 @@ def evaluate(
     language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
+    trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
     """Generate and score, with and without the examples that repeat training input."""
@@ -32,6 +33,7 @@ def evaluate(
             metric or DEFAULT_METRICS,
             language,
             on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            trust_code=trust_code,
             beam=beam,
             length_penalty=length_penalty,
         )

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Json, RecordLanguage, printable, progress_bar, say
+from graphsum.cli.terminal import Beam, Json, RecordLanguage, TrustCode, progress_bar, say
+from graphsum.printable import printable
 
 _NOTES = {"truncated": "the code is too large, and was cut", "syntax_error": "the code has a syntax error"}
 
@@ -22,10 +23,11 @@ def generate(
         int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
     ] = None,
     language: RecordLanguage = None,
+    trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
     """Print a text for each graph, in the input's order."""
-    beams = graphsum.load(model).generate_file(file, n_best or 1, language, beam=beam)
+    beams = graphsum.load(model, trust_code=trust_code).generate_file(file, n_best or 1, language, beam=beam)
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
             for key, note in _NOTES.items():

@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
-from graphsum.cli.terminal import PARTIAL_SUCCESS, Exclude, SourceLanguage, Workers, listing, progress_bar, say
+from graphsum.cli.terminal import (
+    PARTIAL_SUCCESS,
+    Exclude,
+    Overwrite,
+    SourceLanguage,
+    Workers,
+    listing,
+    progress_bar,
+    say,
+)
 from graphsum.errors import InputError
 
 
@@ -17,7 +26,7 @@ def mine(
     keep_all: Annotated[
         bool, typer.Option("--keep-all", help="Also keep constructors, accessors, tests and short summaries.")
     ] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the documented functions of some source code as JSON lines, to train on."""
     from graphsum.datasets import mining

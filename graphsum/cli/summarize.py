@@ -12,6 +12,7 @@ from graphsum.cli.terminal import (
     Exclude,
     Json,
     SourceLanguage,
+    TrustCode,
     Workers,
     listing,
     progress_bar,
@@ -33,13 +34,14 @@ def summarize(
     undocumented: Annotated[bool, typer.Option("--undocumented", help="Only functions without a doc comment.")] = False,
     exclude: Exclude = None,
     workers: Workers = None,
+    trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
     """Print a summary of each function."""
     from graphsum.io.walking import SourceWalk
 
     walk = SourceWalk(paths, exclude or (), language)
-    loaded = graphsum.load(model or None)
+    loaded = graphsum.load(model or None, trust_code=trust_code)
     count, skipped, unreadable = 0, walk.skipped, list(walk.unreadable)
     files = [path for path, _ in walk.files]
     place = {str(path): number for number, path in enumerate(files)}

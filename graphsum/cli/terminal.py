@@ -1,6 +1,5 @@
 """Results go to standard output, and everything else to standard error."""
 
-import re
 import sys
 from collections import Counter
 from typing import Annotated
@@ -9,10 +8,14 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from graphsum.printable import printable
+
 PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
+TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a model import its custom encoder.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")]
 RecordLanguage = Annotated[str | None, typer.Option(metavar="L", help="For code in FILE that names no language.")]
 Exclude = Annotated[
@@ -28,13 +31,7 @@ Metrics = Annotated[
     ),
 ]
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that a file's name or content cannot drive the terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show(line: str) -> None:

@@ -31,8 +31,8 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
 def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> Data:
     """Preprocessed graphs as one graph, with the pieces of all nodes, and of all targets, laid end to end.
 
-    Nodes have `batch`, `node_kind` and `node_position`, and edges `edge_role`. Pieces have `piece_id`,
-    `piece_style`, `piece_rank` and `piece_node`. Targets have `target_id` and `target_length`.
+    Nodes have `batch`, `node_token`, `node_kind` and `node_position`, and edges `edge_role`. Pieces have
+    `piece_id`, `piece_style`, `piece_rank` and `piece_node`. Targets have `target_id` and `target_length`.
     """
     sizes = torch.tensor([graph.num_nodes for graph in graphs])
     first_nodes = (sizes.cumsum(0) - sizes).tolist()
@@ -53,6 +53,7 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
         ),
         batch=torch.repeat_interleave(sizes),
         edge_role=torch.from_numpy(np.fromiter(roles, np.int64)),
+        node_token=np.array([token for graph in graphs for token in graph.node_token], object),
         node_kind=torch.from_numpy(np.array(kinds)),
         node_position=torch.cat([_positions(graph) for graph in graphs]),
         piece_id=ids,

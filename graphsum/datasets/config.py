@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 from torch_geometric.data import Data
 
+from graphsum.errors import InputError
+from graphsum.io.code_records import CodeRecord
 from graphsum.io.doc_comments import first_sentence
-from graphsum.io.formats import Format
+from graphsum.io.formats import Format, Record
 from graphsum.io.languages import language_named
 from graphsum.models.settings import Settings
 from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
@@ -49,7 +51,7 @@ class DataConfig(Settings):
     valid: Files = ()
     test: Files = ()
     corpus: Files = ()
-    split_by: Literal["file", "project"] | None = None
+    split_by: Literal["file", "project", "content"] | None = None
     valid_fraction: Fraction = 0.05
     test_fraction: Fraction = 0.05
     language: Annotated[str, AfterValidator(lambda name: language_named(name).name)] | None = None
@@ -66,6 +68,7 @@ class DataConfig(Settings):
 
 
 class Preprocessing(Settings):
+    all_tokens: bool = False
     split_subtokens: bool = True
     enclosing_name: bool = False
     max_nodes: PositiveInt = 200
@@ -74,9 +77,14 @@ class Preprocessing(Settings):
     max_target_length: PositiveInt = 256
     plain_targets: bool = False
 
+    def parse(self, record: Record) -> Data:
+        return record.graph(self.all_tokens) if isinstance(record, CodeRecord) else record.graph()
+
     def graph(self, graph: Data) -> Data:
         """The graph as the model reads it. Only syntax trees are split and cut."""
         if "node_kind" in graph:
+            if graph.get("all_tokens", False) != self.all_tokens:
+                raise InputError(f"this model needs code that was read with all_tokens={self.all_tokens}")
             graph = AddEnclosingName()(graph) if self.enclosing_name else graph
             return Truncate(self.max_nodes)(SplitSubtokens()(graph) if self.split_subtokens else graph)
         graph = LeviGraph()(graph) if self.levi_graph else copy.copy(graph)

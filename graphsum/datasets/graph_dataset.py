@@ -104,7 +104,7 @@ class GraphDataset(Dataset):
 
 def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np.ndarray]:
     file_number, record = item
-    whole = record.graph()
+    whole = preprocessing.parse(record)
     graph = preprocessing.graph(whole)
     fields = {name: graph[name] for name in ("node_token", "edge_token", "references", "name") if name in graph}
     text = json.dumps(fields | {"origin": (file_number, record.place)}, separators=(",", ":"))

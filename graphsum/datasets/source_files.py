@@ -46,7 +46,7 @@ def _parse_file(preprocessing: Preprocessing, language: str | None, undocumented
     wanted = [function for function in functions if not (undocumented and function.is_documented)]
     result = ParsedFile(left_out=len(functions) - len(wanted))
     for function in wanted:
-        fields = preprocessing.graph(function_graph(function)).to_dict()
+        fields = preprocessing.graph(function_graph(function, preprocessing.all_tokens)).to_dict()
         fields |= {"path": str(path), "origin": f"{path}:{function.line}"}
         result.functions.append({key: v.numpy() if torch.is_tensor(v) else v for key, v in fields.items()})
     return result

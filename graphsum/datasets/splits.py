@@ -18,9 +18,9 @@ def load_split(config: DataConfig, preprocessing: Preprocessing, split: Split) -
 
 
 def _rows_of_split(corpus: GraphDataset, config: DataConfig, split: Split) -> np.ndarray:
-    """Whole files or projects go to one side, in the order of their names' hashes. No seed changes that."""
+    """Whole files, projects or sets of equal graphs go to one side, in the order of their hashes, whatever the seed."""
     assert config.split_by is not None
-    group = corpus.facts(config.split_by)
+    group = corpus.facts("fingerprint" if config.split_by == "content" else config.split_by)
     if not group.all():
         field = "`path`" if config.split_by == "file" else "`project` or `repo`"
         raise InputError(
@@ -28,7 +28,8 @@ def _rows_of_split(corpus: GraphDataset, config: DataConfig, split: Split) -> np
         )
     names, counts = np.unique(group, return_counts=True)
     if len(names) < 3:
-        cause = f"a split by {config.split_by} needs at least 3 {config.split_by}s, but there are {len(names)}"
+        unit = "different record" if config.split_by == "content" else config.split_by
+        cause = f"a split by {config.split_by} needs at least 3 {unit}s, but there are {len(names)}"
         raise InputError(cause, corpus.files[0].path)
 
     size = dict(zip(names.tolist(), counts.tolist(), strict=True))

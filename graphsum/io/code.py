@@ -15,7 +15,9 @@ from graphsum.io.languages import language_named
 from graphsum.io.syntax_tree import syntax_graph
 
 
-def from_code(source: str, language: str, on_error: Literal["raise", "keep"] = "raise") -> Data:
+def from_code(
+    source: str, language: str, on_error: Literal["raise", "keep"] = "raise", all_tokens: bool = False
+) -> Data:
     """The syntax tree of some code, without its comments.
 
     If the code is one function, that is the root, and its doc comment's first sentence is in `references`.
@@ -25,6 +27,7 @@ def from_code(source: str, language: str, on_error: Literal["raise", "keep"] = "
         language: A name such as `"python"` or `"cpp"`.
         on_error: With `"keep"`, code with a syntax error gives what the parser recovered, and has
             `syntax_error` set.
+        all_tokens: Keep punctuation and every keyword, so that the leaves spell the code.
     """
     if on_error not in ("raise", "keep"):
         raise InputError(f"on_error must be 'raise' or 'keep', not {on_error!r}")
@@ -43,16 +46,17 @@ def from_code(source: str, language: str, on_error: Literal["raise", "keep"] = "
     function.syntax_error = error is not None
     if not parsed.only_function:
         function.root = parsed.container  # the first function still gives the name and the signature
-    return function_graph(function)
+    return function_graph(function, all_tokens)
 
 
-def read_functions(path: str | Path, language: str | None = None) -> Iterator[Data]:
+def read_functions(path: str | Path, language: str | None = None, all_tokens: bool = False) -> Iterator[Data]:
     """A graph for each function in a source file, in the order of the text.
 
     Methods and nested functions count. A broken function comes as the parser recovered it, with
     `syntax_error` set. The language follows from the file's name unless it is given.
     """
-    yield from map(function_graph, Source.read(Path(path), language).functions())
+    for function in Source.read(Path(path), language).functions():
+        yield function_graph(function, all_tokens)
 
 
 def from_tree_sitter(node: Node) -> Data:
@@ -65,9 +69,11 @@ def from_tree_sitter(node: Node) -> Data:
     return graph
 
 
-def function_graph(function: Function) -> Data:
+def function_graph(function: Function, all_tokens: bool) -> Data:
     parsed = function.parsed
-    graph = syntax_graph(function.root, function.node, parsed.offset, (parsed.start, parsed.end))
+    graph = syntax_graph(function.root, function.node, parsed.offset, (parsed.start, parsed.end), all_tokens)
+    if all_tokens:
+        graph.all_tokens = True
     graph.references = [function.summary] if function.summary else []
     graph.documented = function.is_documented
     graph.language = function.language.name

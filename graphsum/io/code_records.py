@@ -36,8 +36,8 @@ class CodeRecord:
     project: str = ""
     qualified_name: str = ""
 
-    def graph(self) -> Data:
-        graph = from_code(self.code, self.language, on_error="keep")
+    def graph(self, all_tokens: bool = False) -> Data:
+        graph = from_code(self.code, self.language, "keep", all_tokens)
         graph.references = list(self.references)
         if self.qualified_name.endswith(f".{graph.name}"):
             graph.qualified_name = self.qualified_name

@@ -28,13 +28,16 @@ _DOC_ATTRIBUTE = re.compile(rb"#!?\[\s*doc\b")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
-def syntax_graph(root: Node, function: Node | None, offset: int, bounds: tuple[int, int] | None = None) -> Data:
+def syntax_graph(
+    root: Node, function: Node | None, offset: int, bounds: tuple[int, int] | None = None, all_tokens: bool = False
+) -> Data:
     """The tree under `root` in pre-order, without comments and punctuation.
 
     Args:
         function: The function whose name and signature are marked.
         offset: Added to every span.
         bounds: The bytes to read, where `root` reaches into a wrapper.
+        all_tokens: Keep punctuation and every keyword.
     """
     content, origin = root.text or b"", root.start_byte
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
@@ -78,7 +81,7 @@ def syntax_graph(root: Node, function: Node | None, offset: int, bounds: tuple[i
             if last > covered:
                 covered = last
             child_type = child.type
-            is_read = _is_read(child_type, child.is_named, node_type)
+            is_read = _is_read(child_type, child.is_named, node_type, all_tokens)
             if is_read or (is_read is None and not _is_documentation(child)):
                 first, last = low if first < low else first, high if last > high else last
                 kept.append((child, child_type, first, last, parent, depth, essential))
@@ -115,11 +118,11 @@ def _leaf_text(content: bytes, node_type: str) -> str:
 
 
 @cache
-def _is_read(node_type: str, is_named: bool, parent_type: str) -> bool | None:
+def _is_read(node_type: str, is_named: bool, parent_type: str, all_tokens: bool) -> bool | None:
     """None where that depends on whether the node is documentation."""
     if not is_named:
-        return _says_something(node_type, parent_type)
-    if node_type in _UNREAD or node_type.endswith("comment"):
+        return not node_type.isspace() if all_tokens else _says_something(node_type, parent_type)
+    if (node_type in _UNREAD and not (all_tokens and "string_" in node_type)) or node_type.endswith("comment"):
         return False
     is_loose_string = node_type == "string" and parent_type == "ERROR"
     return (

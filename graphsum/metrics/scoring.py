@@ -31,11 +31,15 @@ _SENTENCE_MEANS = {
 
 @dataclass(frozen=True)
 class Score:
-    """A score from 0 to 100, what exactly it is, and each example's own."""
+    """A score from 0 to 100, what exactly it is, and each example's own.
+
+    For `bleu`, `bleu_counts` has each example's four matches, four totals, length and reference's length.
+    """
 
     value: float
     variant: str
     per_example: list[float]
+    bleu_counts: Sequence[Sequence[int]] = ()
 
 
 def check_metrics(metrics: Iterable[str]) -> None:
@@ -78,6 +82,7 @@ def score(
     options = (", lower-cased" if lowercase else "") + (f", tokenized by {tokenize}" if tokenize else "")
     scores = {}
     for metric in metrics:
+        counts: list[list[int]] = []
         if metric in _SENTENCE_MEANS:
             function, variant = _SENTENCE_MEANS[metric]
             each = [100 * function(output, texts) for output, texts in zip(outputs, truths, strict=True)]
@@ -90,8 +95,8 @@ def score(
                 "corpus METEOR 1.5, English, normalized",
             )
         else:
-            value, each, variant = _sacrebleu(metric, outputs, truths, lowercase, "none" if tokenize else "13a")
-        scores[metric] = Score(min(value, 100.0), variant + options, each)
+            value, each, variant, counts = _sacrebleu(metric, outputs, truths, lowercase, "none" if tokenize else "13a")
+        scores[metric] = Score(min(value, 100.0), variant + options, each, counts)
     return scores
 
 
@@ -109,7 +114,7 @@ def _tokenizer(name: str | None) -> Callable[[str], str]:
 
 def _sacrebleu(
     metric: str, outputs: Texts, truths: Sequence[Texts], lowercase: bool, tokenize: str
-) -> tuple[float, list[float], str]:
+) -> tuple[float, list[float], str, list[list[int]]]:
     corpus: BLEU | CHRF
     sentence: BLEU | CHRF
     if metric == "bleu":
@@ -122,6 +127,9 @@ def _sacrebleu(
     # sacreBLEU takes one stream for each reference, with None where a line has fewer.
     streams: list[Any] = list(itertools.zip_longest(*truths))
     value = corpus.corpus_score(outputs, streams).score
-    each = [sentence.sentence_score(output, texts).score for output, texts in zip(outputs, truths, strict=True)]
-    name = "BLEU-4" if metric == "bleu" else "chrF++"
-    return value, each, f"corpus {name}, sacreBLEU {corpus.get_signature().format(short=True)}"
+    each: list[Any] = [sentence.sentence_score(output, texts) for output, texts in zip(outputs, truths, strict=True)]
+    counts = [[*one.counts, *one.totals, one.sys_len, one.ref_len] for one in each] if metric == "bleu" else []
+    variant = (
+        f"corpus {'BLEU-4' if metric == 'bleu' else 'chrF++'}, sacreBLEU {corpus.get_signature().format(short=True)}"
+    )
+    return value, [one.score for one in each], variant, counts

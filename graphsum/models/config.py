@@ -1,27 +1,33 @@
 """The settings of a model and of its search. docs/configs.md explains each."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
+from graphsum.models.decoders.lstm import LSTMDecoderConfig
+from graphsum.models.decoders.transformer import TransformerDecoderConfig
 from graphsum.models.encoders.ast_trans import ASTTransConfig
+from graphsum.models.encoders.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
+from graphsum.models.encoders.code_transformer import CodeTransformerConfig
+from graphsum.models.encoders.custom import CustomConfig
+from graphsum.models.encoders.gnn import GATConfig, GCNConfig, LocalTransformerConfig
+from graphsum.models.encoders.graph_lstm import GraphLSTMConfig
 from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
-from graphsum.models.settings import Probability, Settings
+from graphsum.models.encoders.joined import JoinedConfig
+from graphsum.models.encoders.levi import DCGCNConfig, GGNNConfig
+from graphsum.models.encoders.sequence import EmbeddingsConfig, LSTMConfig, TransformerConfig
+from graphsum.models.encoders.syntactic_gcn import SyntacticGCNConfig
+from graphsum.models.encoders.tree_lstm import TreeLSTMConfig
+from graphsum.models.settings import BY_NAME, Probability, Settings, named_by_default
 
-
-def _named(values: Any) -> Any:
-    return {"name": "ast-trans"} | values if isinstance(values, dict) else values
-
-
-EncoderConfig = Annotated[ASTTransConfig | GraphTransformerConfig, Field(discriminator="name"), BeforeValidator(_named)]
-
-
-class DecoderConfig(Settings):
-    name: Literal["transformer"] = "transformer"
-    layers: PositiveInt = 2
-    heads: PositiveInt = 8
-    feed_forward: PositiveInt = 768
-    copying: bool = True
+AnyEncoder = (
+    ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig
+    | EmbeddingsConfig | LSTMConfig | TransformerConfig | CodeTransformerConfig | TreeLSTMConfig
+    | Code2SeqConfig | Code2SeqTransformerConfig | SyntacticGCNConfig | GGNNConfig | DCGCNConfig | GraphLSTMConfig
+    | JoinedConfig | CustomConfig
+)  # fmt: skip
+EncoderConfig = Annotated[AnyEncoder, BY_NAME, named_by_default("ast-trans")]
+DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME, named_by_default("transformer")]
 
 
 class ModelConfig(Settings):
@@ -29,11 +35,12 @@ class ModelConfig(Settings):
     dropout: Probability = 0.1
     token_dropout: Probability = 0.0
     encoder: EncoderConfig = ASTTransConfig()
-    decoder: DecoderConfig = DecoderConfig()
+    decoder: DecoderConfig = TransformerDecoderConfig()
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
-        for part, heads in (("encoder", self.encoder.heads), ("decoder", self.decoder.heads)):
+        for part, settings in (*(("encoder", each) for each in self.encoder.members()), ("decoder", self.decoder)):
+            heads = getattr(settings, "heads", 1)
             if not heads or self.width % heads:
                 raise ValueError(f"a width of {self.width} cannot be divided among the {part}'s {heads} heads")
         return self

@@ -36,11 +36,22 @@ class PieceEmbedding(nn.Module):
         return nodes, pieces.index_add(0, follows, plain.index_select(0, follows - 1) * self.previous_gain)
 
     def memory(self, encoded: Encoded, pieces: Tensor, batch: Data) -> Memory:
-        packing = Packing.of(torch.bincount(batch.batch[batch.piece_node]))
-        is_text = batch.node_kind[batch.piece_node] > 0
+        piece, state = pieces_in_view(encoded, batch)
+        node = batch.piece_node[piece]
+        packing, is_text = Packing.of(torch.bincount(batch.batch[node])), batch.node_kind[node] > 0
+        pieces = pieces if encoded.node is None else pieces.index_select(0, piece)
         return Memory(
-            states=packing.pad(self.norm(encoded.nodes.index_select(0, batch.piece_node) + pieces)),
-            ids=packing.pad(batch.piece_id * is_text),
+            states=packing.pad(self.norm(encoded.states.index_select(0, state) + pieces)),
+            ids=packing.pad(batch.piece_id[piece] * is_text),
             is_piece=packing.pad(torch.ones_like(is_text)),
             start=pieces.new_zeros(packing.rows, pieces.size(1)) if encoded.graphs is None else encoded.graphs,
         )
+
+
+def pieces_in_view(encoded: Encoded, batch: Data) -> tuple[Tensor, Tensor]:
+    """The pieces that the decoder sees, in order, and the row of each in the encoder's states."""
+    if encoded.node is None:
+        return torch.arange(len(batch.piece_node), device=batch.piece_node.device), batch.piece_node
+    counts = torch.bincount(batch.piece_node)
+    state = torch.repeat_interleave(counts[encoded.node])
+    return (counts.cumsum(0) - counts)[encoded.node][state] + Packing.of(counts[encoded.node]).position, state

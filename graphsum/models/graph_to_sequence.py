@@ -4,10 +4,11 @@ from torch import Tensor, nn
 from torch_geometric.data import Data
 
 from graphsum.models.config import ModelConfig
-from graphsum.models.decoder import Cache, TransformerDecoder
+from graphsum.models.decoders.base import Cache
 from graphsum.models.embedding import PieceEmbedding
+from graphsum.models.encoders.base import Encoded
 from graphsum.models.output import Output
-from graphsum.models.sequences import START, Memory, Packing, VocabularySizes
+from graphsum.models.sequences import Memory, VocabularySizes, shifted
 from graphsum.nn.blocks import dropout
 
 
@@ -20,7 +21,7 @@ class GraphToSequence(nn.Module):
         width = config.width
         self.embedding = PieceEmbedding(sizes.source, width)
         self.encoder = config.encoder.build(width, config.dropout, sizes)
-        self.decoder = TransformerDecoder(config.decoder, width, config.dropout)
+        self.decoder = config.decoder.build(width, config.dropout)
         self.output = Output(width, config.decoder.copying)
         self.own_target_table = None if sizes.shared else nn.Parameter(torch.randn(sizes.target, width) * width**-0.5)
 
@@ -29,23 +30,24 @@ class GraphToSequence(nn.Module):
         """Embeds the decoder's input and scores its output."""
         return self.embedding.table[: self.sizes.target] if self.own_target_table is None else self.own_target_table
 
-    def encode(self, batch: Data) -> tuple[Tensor, Memory]:
-        """The node states, [N, width], and the decoder's view of them."""
+    def encode(self, batch: Data) -> tuple[Encoded, Memory]:
+        """The encoder's states, and the decoder's view of them."""
         nodes, pieces = self.embedding(batch)
         if self.training and self.config.token_dropout:  # the decoder still sees the pieces, and can copy them
             nodes = nodes * (torch.rand_like(nodes[:, :1]) >= self.config.token_dropout)
         encoded = self.encoder(dropout(nodes, self.config.dropout, self.training), batch)
-        return encoded.nodes, self.embedding.memory(encoded, pieces, batch)
+        return encoded, self.embedding.memory(encoded, pieces, batch)
 
     def forward(self, batch: Data, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
         """The loss and the negative log-likelihood, each summed over the target pieces."""
-        _, memory = self.encode(batch)
-        packing, table = Packing.of(batch.target_length).filled(), self.target_table
-        previous = F.pad(batch.target_id.roll(1), (0, len(packing.slot) - len(batch.target_id))).masked_fill(
-            packing.position == 0, START
-        )
+        _, loss, surprises = self.read(self.encode(batch)[1], batch.target_id, batch.target_length, label_smoothing)
+        return loss, surprises.detach().sum()
+
+    def read(self, memory: Memory, ids: Tensor, lengths: Tensor, smoothing: float) -> tuple[Tensor, Tensor, Tensor]:
+        """For packed texts: the states that predict their pieces, the summed loss, and each piece's surprise."""
+        (previous, packing), table = shifted(ids, lengths), self.target_table
         states = self.decoder(F.embedding(previous, table), packing, memory)
-        return self.output.loss(states, table, memory, batch.target_id, packing, label_smoothing)
+        return states[: len(ids)], *self.output.loss(states, table, memory, ids, packing, smoothing)
 
     def start(self, batch: Data, hypotheses: int, max_length: int) -> Cache:
         return self.decoder.start(self.encode(batch)[1], hypotheses, max_length)

@@ -31,8 +31,8 @@ class Output(nn.Module):
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
     ) -> tuple[Tensor, Tensor]:
-        """For packed states: the label-smoothed loss and the negative log-likelihood, each summed. States beyond
-        the targets only fill the packing."""
+        """For packed states: the summed label-smoothed loss, and each target's negative log-likelihood. States
+        beyond the targets only fill the packing."""
         count = len(targets)
         normalizer, real = _LogSumExpOfLogits.apply(states, table)[:count], states[:count]
         right = (real * F.embedding(targets, table)).sum(-1)
@@ -42,9 +42,9 @@ class Output(nn.Module):
             is_wrong = memory.ids[slot // packing.length] != targets.unsqueeze(1)  # [T, S]
             normalizer = torch.logaddexp(normalizer, copy_logits.logsumexp(-1))
             right = torch.logaddexp(right, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
-        surprise = (normalizer - right).sum()
+        surprises = normalizer - right
         uniform_surprise = normalizer.sum() - (real.sum(0) * table.mean(0)).sum()
-        return torch.lerp(surprise, uniform_surprise, smoothing), surprise.detach()
+        return torch.lerp(surprises.sum(), uniform_surprise, smoothing), surprises
 
 
 def _copy_logits(queries: Tensor, memory: Memory) -> Tensor:

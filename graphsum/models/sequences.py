@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from graphsum.nn.shapes import rounded
@@ -63,6 +64,13 @@ class Memory(NamedTuple):
     ids: Tensor  # [B, S]; 0 for a piece that cannot be copied
     is_piece: Tensor  # [B, S]; false for padding
     start: Tensor  # [B, width]; added to the decoder's first input
+
+
+def shifted(ids: Tensor, lengths: Tensor) -> tuple[Tensor, Packing]:
+    """What a decoder reads to predict some packed texts, filled to a round number, and its packing."""
+    packing = Packing.of(lengths).filled()
+    previous = F.pad(ids.roll(1), (0, len(packing.slot) - len(ids)))
+    return previous.masked_fill(packing.position == 0, START), packing
 
 
 def sinusoids(position: Tensor, width: int) -> Tensor:

@@ -4,11 +4,17 @@ import difflib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from graphsum.errors import InputError
 
 Probability = Annotated[float, Field(ge=0.0, lt=1.0)]
+BY_NAME = Field(discriminator="name")  # for a section that is one of several kinds
+OF_SEVERAL_KINDS = ("encoder", "decoder", "objective", "parts")
+
+
+def named_by_default(name: str) -> BeforeValidator:
+    return BeforeValidator(lambda values: {"name": name} | values if isinstance(values, dict) else values)
 
 
 class Settings(BaseModel):
@@ -37,5 +43,12 @@ class Settings(BaseModel):
 
 
 def _key(location: tuple[int | str, ...]) -> str:
-    """An error's place, without the encoder's name, which pydantic adds. No key has a hyphen."""
-    return ".".join(str(part) for part in location if "-" not in str(part))
+    """An error's place, without the name that pydantic adds after a section of several kinds."""
+    parts, expects_name = [], False
+    for part in location:
+        if expects_name and isinstance(part, str):
+            expects_name = False
+        else:
+            parts.append(str(part))
+            expects_name = expects_name or part in OF_SEVERAL_KINDS
+    return ".".join(parts)

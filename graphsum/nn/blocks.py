@@ -52,7 +52,7 @@ class EncoderBlock(nn.Module):
         self.output = nn.Linear(channels, channels)
         self.feed_forward = FeedForward(channels, feed_forward_channels, dropout)
 
-    def forward(self, x: Tensor, *edges: Tensor) -> Tensor:
+    def forward(self, x: Tensor, *edges: object) -> Tensor:
         attended = self.output(self.conv(self.norm(x), *edges))
         return self.feed_forward(dropout(attended, self.dropout, self.training, add_to=x))
 

@@ -4,6 +4,8 @@ In bfloat16 on the CPU, oneDNN generates code for each new shape, which takes lo
 batches would bring new shapes at every step, so under CPU autocast their sizes are rounded up.
 """
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -24,3 +26,7 @@ def rounded(count: int) -> int:
 def with_rounded_rows(x: Tensor) -> Tensor:
     """[rows, width], with zeros appended."""
     return F.pad(x, (0, 0, 0, rounded(len(x)) - len(x))) if wants_few_shapes() else x
+
+
+def on_rounded_rows(layer: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    return layer(with_rounded_rows(x))[: len(x)]

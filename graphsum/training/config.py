@@ -1,4 +1,4 @@
-"""One experiment, as a YAML file. docs/configs.md explains each key."""
+"""The settings of one experiment. docs/configs.md explains each key."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
-from graphsum.errors import InputError
-from graphsum.io.text import read_text
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.model_folder import BUNDLED, ModelFolder
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.settings import Probability, Settings
+from graphsum.training.objectives import ObjectiveConfig
+from graphsum.training.objectives.likelihood import LikelihoodConfig
 
 # These do not change what a step computes, so they may differ when a run is resumed. Data is known by content.
 _FREE_KEYS = (
@@ -23,7 +23,7 @@ _FREE_KEYS = (
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
 )  # fmt: skip
-_BUNDLED_NAME = "bundled"
+BUNDLED_NAME = "bundled"
 
 
 class OptimizerConfig(Settings):
@@ -76,6 +76,7 @@ class Config(Settings):
     preprocessing: Preprocessing = Preprocessing()
     vocabulary: VocabularyConfig = VocabularyConfig()
     model: ModelConfig = ModelConfig()
+    objective: ObjectiveConfig = LikelihoodConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
     training: TrainingConfig = TrainingConfig()
     decoding: DecodingConfig = DecodingConfig()
@@ -93,10 +94,19 @@ class Config(Settings):
             raise ValueError("with start_from, the vocabulary is that model's: remove the vocabulary section")
         return self
 
+    @model_validator(mode="after")
+    def _the_parts_fit(self) -> Self:
+        for key in self.model.encoder.needs():
+            if not getattr(self.preprocessing, key):
+                raise ValueError(f"this encoder needs preprocessing.{key}=true")
+        if self.objective.name == "dual" and self.model.decoder.name != "lstm":
+            raise ValueError("the dual objective needs model.decoder.name=lstm")
+        return self
+
     @property
     def base(self) -> ModelFolder | None:
         """The model whose vocabulary and weights the run starts from."""
-        return _model_named(self.start_from) if self.start_from else None
+        return model_named(self.start_from) if self.start_from else None
 
     def to_yaml(self) -> str:
         """Every setting, with paths that hold from any working folder."""
@@ -118,62 +128,8 @@ class Config(Settings):
         ]
 
 
-def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
-    """Read a YAML file, apply overrides such as `model.width=128`, and check the result."""
-    path = Path(path)
-    values = _parse_yaml(read_text(path), path)
-    if not isinstance(values, dict):
-        raise InputError("a config must map keys to values", path)
-    values.setdefault("output", str(Path("runs", path.stem)))
-    for override in overrides:
-        key, equals, text = override.partition("=")
-        if not equals or not key:
-            raise InputError(f"an override has the form key=value, unlike {override!r}")
-        *sections, name = key.split(".")
-        section = values
-        for part in sections:
-            if section.get(part) is None:
-                section[part] = {}
-            section = section[part]
-            if not isinstance(section, dict):
-                raise InputError(f"{key}: {part} has no keys")
-        # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
-        is_structured = text.startswith(("[", "{")) or text == "null"
-        section[name] = _parse_yaml(text, override) if is_structured else text
-    return Config.checked(_inheriting(values), path)
-
-
-def load_saved_config(path: Path) -> Config:
-    """Read what `to_yaml` wrote. It is complete, so the model that the run started from may be gone."""
-    return Config.checked(_parse_yaml(read_text(path), path), path)
-
-
-def _model_named(name: str) -> ModelFolder:
-    return ModelFolder.find(BUNDLED if name == _BUNDLED_NAME else name)
-
-
-def _inheriting(values: dict[str, Any]) -> dict[str, Any]:
-    """The values, laid over the settings of the model that `start_from` names."""
-    if not (name := values.get("start_from")):
-        return values
-    inherited = _model_named(str(name)).config().model_dump(mode="json", exclude={"format_version"})
-    located = name if name == _BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
-    return _merged(inherited, values | {"start_from": located})
-
-
-def _merged(under: Any, over: Any) -> Any:
-    if not (isinstance(under, dict) and isinstance(over, dict)):
-        return over
-    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
-
-
-def _parse_yaml(text: str, source: str | Path) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or " ".join(str(error).split())
-        raise InputError(f"not valid YAML: {cause}", source, mark.line + 1 if mark else None) from error
+def model_named(name: str) -> ModelFolder:
+    return ModelFolder.find(BUNDLED if name == BUNDLED_NAME else name)
 
 
 def _leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -18,11 +18,12 @@ from graphsum.io.text import read_lines, write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
-from graphsum.training.config import Config, ScoringConfig, load_saved_config
+from graphsum.training.config import Config, ScoringConfig
+from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import problems, require_references
 from graphsum.training.run_folder import RunFolder
 
-OUTPUTS = "outputs.jsonl"
+OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def evaluate(
     metrics: Sequence[str] = DEFAULT_METRICS,
     language: str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
+    trust_code: bool = False,
     **decoding: Any,
 ) -> Evaluation:
     """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
@@ -73,7 +75,7 @@ def evaluate(
     Keywords override the decoding settings. `on_progress` gets the number of examples done and of all.
     """
     check_metrics(metrics)
-    folder, model = RunFolder(run), Model.load(run)
+    folder, model = RunFolder(run), Model.load(run, trust_code=trust_code)
     if folder.path.name == folder.best.name and RunFolder(folder.path.parent).config.exists():
         folder = RunFolder(folder.path.parent)
     if file is None and not folder.config.exists():
@@ -115,7 +117,7 @@ def evaluate(
     )
     write_json_lines(target / OUTPUTS, rows)
     write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
-    write_text(target / "scores.json", json.dumps(result.summary(), indent=2) + "\n")
+    write_text(target / SCORES, json.dumps(result.summary(), indent=2) + "\n")
     return result.only(metrics)
 
 

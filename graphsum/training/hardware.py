@@ -4,6 +4,7 @@ import ctypes
 import os
 import platform
 
+import psutil
 import torch
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
@@ -18,6 +19,13 @@ def training_dtype(precision: str, device: torch.device) -> torch.dtype:
             is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
         precision = "bf16" if is_native else "fp32"
     return torch.bfloat16 if precision == "bf16" else torch.float32
+
+
+def peak_megabytes(device: torch.device) -> float:
+    """What tensors took on a GPU, or else the process's resident memory, of which training gives little back."""
+    return (
+        torch.cuda.max_memory_allocated(device) if device.type == "cuda" else psutil.Process().memory_info().rss
+    ) / 2**20
 
 
 def keep_freed_memory() -> None:

@@ -15,8 +15,7 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.io.text import read_text, write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
-from graphsum.model_folder import WEIGHTS
-from graphsum.pipeline import Model
+from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, require_references
 from graphsum.training.hardware import keep_freed_memory, keep_generated_code
@@ -116,10 +115,8 @@ def _start_folder(trainer: Trainer, folder: RunFolder) -> None:
 def _update_folder(trainer: Trainer, folder: RunFolder) -> None:
     write_text(folder.config, trainer.config.to_yaml())
     if (folder.best / WEIGHTS).exists():
-        best = Model.load(folder.best, "cpu")
-        if best.decoding != trainer.config.decoding:
-            best.decoding = trainer.config.decoding
-            best.save(folder.best)
+        best = ModelFolder(folder.best)
+        best.write_config(best.config().model_copy(update={"decoding": trainer.config.decoding}))
 
 
 def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: threading.Event) -> str:
@@ -182,6 +179,7 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
         "epoch": progress.step / trainer.steps_per_epoch,
         "minutes": progress.seconds / 60,
         "examples_per_second": progress.examples_sum / progress.step_seconds_sum,
+        "peak_megabytes": progress.peak_megabytes,
         "train": {"loss": progress.surprise_sum / progress.pieces_sum},
         "valid": results,
     }

@@ -11,8 +11,10 @@ from graphsum.training.config import OptimizerConfig
 
 
 def build_optimizers(network: nn.Module, config: OptimizerConfig, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
-    """AdamW, and with `muon` that for the linear layers' matrices. Vectors and tables of gains never decay."""
+    """AdamW, and with `muon` that for the matrices of linear layers and LSTMs. Vectors and gains never decay."""
     matrices = [module.weight for module in network.modules() if isinstance(module, nn.Linear | Linear)]
+    lstms = (module for module in network.modules() if isinstance(module, nn.LSTM))
+    matrices += [weight for lstm in lstms for weight in lstm.parameters() if weight.dim() == 2]
     is_matrix = set(map(id, matrices))
     others = [(name, weight) for name, weight in network.named_parameters() if id(weight) not in is_matrix]
     decaying: list[Tensor] = [weight for name, weight in others if name.endswith("table")]

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 from graphsum.errors import InputError
 from graphsum.io.text import replacing
 from graphsum.model_folder import BEST, TOKENIZER
-from graphsum.training.config import Config, load_saved_config
+from graphsum.training.config import Config
+from graphsum.training.config_file import load_saved_config
 
 
 class RunFolder:

@@ -1,6 +1,8 @@
 """All that a run needs to go on exactly where it stopped, in one safetensors file."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,12 +31,14 @@ class Progress:
     pieces_sum: int = 0
     examples_sum: int = 0
     step_seconds_sum: float = 0.0
+    peak_megabytes: float = 0.0
 
 
 @dataclass
 class State:
     network: nn.Module
     average: nn.Module  # a moving average of the network's weights, which is what is validated and kept
+    objective: nn.Module
     optimizers: list[torch.optim.Optimizer]
     progress: Progress
 
@@ -49,16 +53,11 @@ class State:
 
     def restore(self, path: Path, processes: Processes) -> None:
         """Only the main process reads the file, so machines need not share a folder."""
-        try:
-            metadata, tensors = processes.from_main(lambda: _read(path))
-            if int(metadata["format_version"]) > FORMAT_VERSION:
-                raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
-            progress = Progress(**json.loads(metadata["progress"]))
-            if progress.data_key != self.progress.data_key:
-                raise InputError("this run was started on other data: choose another output folder", path.parent)
-            self._load(tensors)
-        except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
-            raise InputError(f"the checkpoint is damaged: {' '.join(repr(error).split())[:200]}", path) from error
+        progress = processes.from_main(lambda: saved_progress(path))
+        if progress.data_key != self.progress.data_key:
+            raise InputError("this run was started on other data: choose another output folder", path.parent)
+        with _reading(path):
+            self._load(processes.from_main(lambda: safetensors.torch.load(path.read_bytes())))
         self.progress = progress
 
     def _load(self, tensors: dict[str, Tensor]) -> None:
@@ -73,9 +72,20 @@ class State:
             optimizer.load_state_dict(optimizer.state_dict() | {"state": slots})
 
     def _weights(self) -> nn.Module:
-        return nn.ModuleDict({"network": self.network, "average": self.average})
+        return nn.ModuleDict({"network": self.network, "average": self.average, "objective": self.objective})
 
 
-def _read(path: Path) -> tuple[dict[str, str], dict[str, Tensor]]:
-    with safe_open(path, "pt") as file:
-        return file.metadata(), safetensors.torch.load(path.read_bytes())
+def saved_progress(path: Path) -> Progress:
+    with _reading(path), safe_open(path, "pt") as file:
+        metadata = file.metadata()
+        if int(metadata["format_version"]) > FORMAT_VERSION:
+            raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
+        return Progress(**json.loads(metadata["progress"]))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
+        raise InputError(f"the checkpoint is damaged: {' '.join(repr(error).split())[:200]}", path) from error

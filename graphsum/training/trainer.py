@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch_geometric.data import Data
 
 from graphsum.errors import GraphsumError, InputError
@@ -16,7 +16,7 @@ from graphsum.models import GraphToSequence
 from graphsum.pipeline import Model
 from graphsum.training.config import Config
 from graphsum.training.examples import Examples
-from graphsum.training.hardware import training_dtype
+from graphsum.training.hardware import peak_megabytes, training_dtype
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State
@@ -36,9 +36,12 @@ class Trainer:
         self.network = GraphToSequence(config.model, training.vocabulary.sizes).to(self.device)
         average = copy.deepcopy(self.network).requires_grad_(False)
         self.model = Model(average, training.vocabulary, config.preprocessing, config.decoding)
-        optimizers = build_optimizers(self.network, config.optimizer, self.dtype)
+        smoothing = config.training.label_smoothing
+        self.objective = config.objective.build(config.model, training.vocabulary, smoothing).to(self.device)
+        self._learners = nn.ModuleList([self.network, self.objective])
+        optimizers = build_optimizers(self._learners, config.optimizer, self.dtype)
         data_key = f"{training.dataset.content_key} {validation.dataset.content_key}"
-        self.state = State(self.network, average, optimizers, Progress(data_key))
+        self.state = State(self.network, average, self.objective, optimizers, Progress(data_key))
         self._epoch, self._batches = -1, list[np.ndarray]()
 
     def start_from(self, weights: dict[str, Tensor]) -> None:
@@ -65,13 +68,14 @@ class Trainer:
         progress.pieces_sum += pieces
         progress.examples_sum += len(self._batches[position])
         progress.step_seconds_sum += time.perf_counter() - started
+        progress.peak_megabytes = max(progress.peak_megabytes, peak_megabytes(self.device))
 
     @torch.no_grad()
     def validate(self) -> dict[str, Any]:
         """The loss for each piece, and the chosen metric of greedy outputs."""
         surprise, pieces = 0.0, 0.0
         for rows in self.validation.batches(self.config.training.batch_size):
-            for batch in self._own_parts(self.validation, rows):
+            for batch in self._own_parts(self.model.network, self.validation, rows):
                 surprise += float(self.model.network(batch)[1])
                 pieces += len(batch.target_id)
         surprise, pieces = self.processes.sum(surprise, pieces)
@@ -89,20 +93,20 @@ class Trainer:
     def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
         """Those of the mean loss over all pieces of a batch, however it is divided."""
         surprise, pieces = 0.0, 0.0
-        settings = self.config.training
-        for batch in self._own_parts(self.training, rows, settings.renaming, settings.name_hiding):
+        settings, epoch = self.config.training, self.state.progress.step / self.steps_per_epoch
+        for batch in self._own_parts(self.network, self.training, rows, settings.renaming, settings.name_hiding):
             with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
-                loss, own_surprise = self.network(batch, settings.label_smoothing)
+                loss, own_surprise = self.objective(self.network, batch, epoch)
             self.processes.accelerator.backward(loss)
             surprise += float(own_surprise)
             pieces += len(batch.target_id)
         surprise, pieces = self.processes.sum(surprise, pieces)
-        self.processes.sum_gradients(self.network.parameters())
-        torch._foreach_div_([weight.grad for weight in self.network.parameters() if weight.grad is not None], pieces)
+        self.processes.sum_gradients(self._learners.parameters())
+        torch._foreach_div_([weight.grad for weight in self._learners.parameters() if weight.grad is not None], pieces)
         return surprise, round(pieces)
 
     def _update(self, step: int) -> None:
-        weights = list(self.network.parameters())
+        weights = list(self._learners.parameters())
         if not math.isfinite(torch.nn.utils.clip_grad_norm_(weights, self.config.optimizer.clip_norm or math.inf)):
             raise GraphsumError(f"training diverged at step {step}: lower optimizer.learning_rate")
         for optimizer in self.state.optimizers:
@@ -113,9 +117,11 @@ class Trainer:
         # Early on, the average reaches back over a tenth of the steps so far.
         horizon = max(1.0, min(self.config.training.average_steps, step / 10))
         with torch.no_grad():
-            torch._foreach_lerp_(list(self.state.average.parameters()), list(weights), 1 / horizon)
+            torch._foreach_lerp_(list(self.state.average.parameters()), list(self.network.parameters()), 1 / horizon)
 
-    def _own_parts(self, examples: Examples, rows: np.ndarray, *changes: float) -> Iterator[Data]:
+    def _own_parts(
+        self, network: GraphToSequence, examples: Examples, rows: np.ndarray, *changes: float
+    ) -> Iterator[Data]:
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                yield self.network.encoder.transform(examples.collate(part, *changes)).to(self.device)
+                yield network.encoder.transform(examples.collate(part, *changes)).to(self.device)

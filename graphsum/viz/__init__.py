@@ -1,5 +1,7 @@
 """Pictures."""
 
+from graphsum.viz.comparison import plot_comparison
 from graphsum.viz.curves import plot_curves
+from graphsum.viz.saving import check_picture
 
-__all__ = ["plot_curves"]
+__all__ = ["check_picture", "plot_comparison", "plot_curves"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from graphsum.io.text import replacing
+from graphsum.viz.saving import save_picture
 
 
 def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
@@ -21,5 +21,4 @@ def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
         axes.set(xlabel="epoch", ylabel="loss (nats per piece)" if name == "loss" else f"{name} (greedy)")
         axes.grid(alpha=0.3)
         axes.legend()
-    with replacing(path) as partial:
-        figure.savefig(partial, format=path.suffix.removeprefix("."), dpi=120)
+    save_picture(figure, path)

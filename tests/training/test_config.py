@@ -54,3 +54,26 @@ def test_a_key_given_twice_is_an_error(tmp_path):
     (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
     with pytest.raises(InputError, match=r"a.yaml:2: .*duplicate key"):
         load_config(tmp_path / "a.yaml")
+
+
+def test_extends_merges_sections_unless_they_name_another_kind(tmp_path):
+    (tmp_path / "sub").mkdir()
+    base = "data: {train: a, valid: b}\nmodel: {width: 64, encoder: {sibling_heads: 3}}\noptimizer: {warmup_steps: 7}"
+    (tmp_path / "base.yaml").write_text(base)
+    (tmp_path / "other.yaml").write_text(base.replace("64", "32"))
+    (tmp_path / "sub/gcn.yaml").write_text(
+        "extends: ../base.yaml\nmodel: {encoder: {name: gcn}}\noptimizer: {name: adamw}"
+    )
+    config = load_config(tmp_path / "sub/gcn.yaml")
+    assert (config.model.width, config.model.encoder.name, config.optimizer.warmup_steps) == (64, "gcn", 7)
+    assert config.output.name == "gcn"
+    assert load_config(tmp_path / "sub/gcn.yaml", [f"extends={tmp_path / 'other.yaml'}"]).model.width == 32
+    for override, message in {
+        "model.encoder.layers=0": r"model\.encoder\.layers: ",
+        "model.encoder={name: lstm}": r"needs preprocessing\.all_tokens=true",
+        "model.encoder={name: joined, parts: [{name: lstm}, {name: lstm, layers: 0}]}": r"encoder\.parts\.1\.layers: ",
+        "objective.name=dual": r"needs model\.decoder\.name=lstm",
+        f"extends={tmp_path / 'sub/gcn.yaml'}": "leads back",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            load_config(tmp_path / "sub/gcn.yaml", [override])

@@ -1,17 +1,30 @@
+"""What every encoder is, and what the encoders of one kind of input share."""
+
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
+from graphsum.errors import InputError
+from graphsum.models.sequences import VocabularySizes, sinusoids
+from graphsum.models.settings import Settings
+from graphsum.transforms.forest import parents
+
 
 class Encoded(NamedTuple):
-    nodes: Tensor  # [N, width]
+    """The states that the decoder attends to, in the order of the graphs."""
+
+    states: Tensor  # [M, width]
     graphs: Tensor | None = None  # [B, width], which starts the decoder
+    node: Tensor | None = None  # [M], the node that each state belongs to; None where state n is node n's
 
 
 class Encoder(nn.Module):
-    """Maps the node features of a packed batch, [N, width], to node states of the same shape."""
+    """Maps the node features of a packed batch, [N, width], to states."""
 
     def check(self, graph: Data) -> None:
         """Raise an `InputError` if the encoder cannot read this graph, whose labels are in `edge_role`."""
@@ -30,3 +43,47 @@ class Encoder(nn.Module):
 
     def forward(self, x: Tensor, batch: Data) -> Encoded:
         raise NotImplementedError
+
+
+class TreeEncoder(Encoder):
+    """Refuses what is not a forest, unless `reads_any_graph` is set."""
+
+    reads_any_graph = False
+
+    def check(self, graph: Data) -> None:
+        try:
+            parents(graph)
+        except InputError as error:
+            raise InputError(f"this encoder reads trees, and {error.cause}", graph.origin) from None
+
+    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
+        return not (is_syntax_tree or self.reads_any_graph)
+
+
+class EncoderSettings(Settings):
+    """A config's `model.encoder`. Each kind has a `name` of its own."""
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        raise NotImplementedError
+
+    def needs(self) -> Sequence[str]:
+        """The keys of `preprocessing` that must be on."""
+        return ()
+
+    def members(self) -> Sequence["EncoderSettings"]:
+        """The encoders that this one consists of."""
+        return (self,)
+
+
+def role_table(num_roles: int, width: int) -> nn.Parameter:
+    return nn.Parameter(0.5 * torch.randn(2, num_roles, width))
+
+
+def with_position_and_roles(x: Tensor, batch: Data, roles: Tensor | None) -> Tensor:
+    """Node features that also give `node_position`, and with a `role_table` the labels into and out of each node."""
+    x = x + sinusoids(batch.node_position, x.size(1))
+    if roles is None:
+        return x
+    features = torch.cat([F.embedding(batch.edge_role, table) for table in roles])
+    nodes = batch.edge_index.flatten()
+    return x.index_add(0, nodes, features * torch.bincount(nodes)[nodes].rsqrt().unsqueeze(1))

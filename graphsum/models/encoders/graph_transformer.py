@@ -1,21 +1,20 @@
 from typing import Annotated, Literal
 
 import torch
-import torch.nn.functional as F
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from graphsum.models.encoders.base import Encoded, Encoder
-from graphsum.models.sequences import VocabularySizes, sinusoids
-from graphsum.models.settings import Probability, Settings
+from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, role_table, with_position_and_roles
+from graphsum.models.sequences import VocabularySizes
+from graphsum.models.settings import Probability
 from graphsum.nn import GraphTransformerEncoder
 from graphsum.transforms import ShortestPaths
 from graphsum.transforms.path_search import all_pairs
 from graphsum.transforms.shortest_paths import MAX_NODES, MAX_PATHS
 
 
-class GraphTransformerConfig(Settings):
+class GraphTransformerConfig(EncoderSettings):
     name: Literal["graph-transformer"] = "graph-transformer"
     layers: PositiveInt = 3
     feed_forward: PositiveInt = 768
@@ -39,7 +38,7 @@ class GraphTransformer(Encoder):
         self.paths = ShortestPaths(config.max_path_length, True, config.max_nodes, config.max_paths)
         self.global_node = nn.Parameter(torch.randn(width))
         # Paths only steer attention. With these, a node's state also says which roles lead into it and out of it.
-        self.role_features = nn.Parameter(0.5 * torch.randn(2, num_roles, width)) if config.role_features else None
+        self.role_features = role_table(num_roles, width) if config.role_features else None
         self.stack = GraphTransformerEncoder(
             num_roles,
             width,
@@ -68,11 +67,7 @@ class GraphTransformer(Encoder):
         return batch
 
     def forward(self, x: Tensor, batch: Data) -> Encoded:
-        x = x + sinusoids(batch.node_position, x.size(1))
-        if self.role_features is not None:
-            features = torch.cat([F.embedding(batch.edge_role, table) for table in self.role_features])
-            nodes = batch.edge_index.flatten()
-            x = x.index_add(0, nodes, features * torch.bincount(nodes)[nodes].rsqrt().unsqueeze(1))
+        x = with_position_and_roles(x, batch, self.role_features)
         x = torch.cat([x, self.global_node.expand(int(batch.batch[-1]) + 1, -1)])
         states = self.stack(x, batch.pair_index, batch.pair_labels)
         return Encoded(*states.tensor_split([batch.num_nodes]))

@@ -1,30 +1,40 @@
 """A pre-norm Transformer decoder, on packed targets in training and with a key-value cache in search."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 import torch.nn.functional as F
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from graphsum.models.config import DecoderConfig
+from graphsum.models.decoders.base import Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
+from graphsum.models.settings import Settings
 from graphsum.nn.blocks import FeedForward, dropout
 
 
-@dataclass
-class Cache:
-    """The state of a search over B graphs with K hypotheses each."""
+class TransformerDecoderConfig(Settings):
+    name: Literal["transformer"] = "transformer"
+    layers: PositiveInt = 2
+    heads: PositiveInt = 8
+    feed_forward: PositiveInt = 768
+    copying: bool = True
 
-    memory: Memory
+    def build(self, width: int, dropout: float) -> Decoder:
+        return TransformerDecoder(self, width, dropout)
+
+
+@dataclass
+class KeyValueCache(Cache):
     graph: list[Tensor]  # a layer's keys and values of the memory, which hypotheses share: [2, B, heads, S, d]
     text: Tensor  # those of the pieces so far, allocated once: [layers, 2, B · K, heads, max length, d]
     length: int = 0
 
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
-        """Go on with some graphs. Row n of the hypotheses continues the earlier row `hypotheses[n]`."""
         if len(graphs) < len(self.memory.ids):
-            self.memory = Memory(*(tensor[graphs] for tensor in self.memory))
             self.graph = [tensor[:, graphs] for tensor in self.graph]
+        super().keep(graphs, hypotheses)
         moved = (hypotheses != torch.arange(len(hypotheses), device=hypotheses.device)).nonzero().squeeze(1)
         written = self.text[..., : self.length, :]
         written.index_copy_(2, moved, written.index_select(2, hypotheses[moved]))
@@ -32,7 +42,7 @@ class Cache:
 
 
 class DecoderBlock(nn.Module):
-    def __init__(self, config: DecoderConfig, width: int, dropout: float) -> None:
+    def __init__(self, config: TransformerDecoderConfig, width: int, dropout: float) -> None:
         super().__init__()
         self.heads, self.dropout = config.heads, dropout
         self.text_norm, self.graph_norm = nn.LayerNorm(width), nn.LayerNorm(width)
@@ -51,7 +61,7 @@ class DecoderBlock(nn.Module):
         attended = packing.unpad(self._attend_to_graph(query, self.project(memory), memory))
         return self.feed_forward(dropout(self.graph_output(attended), self.dropout, self.training, add_to=x))
 
-    def step(self, x: Tensor, cache: Cache, layer: int) -> Tensor:
+    def step(self, x: Tensor, cache: KeyValueCache, layer: int) -> Tensor:
         """x is the newest piece of each hypothesis, [B, K, width]."""
         qkv = self._split(self.text_qkv(self.text_norm(x)).flatten(0, 1).unsqueeze(1), 3)
         past = cache.text[layer, ..., : cache.length + 1, :]
@@ -84,10 +94,8 @@ def _merge(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)  # [B, L, width]
 
 
-class TransformerDecoder(nn.Module):
-    """Maps the embeddings of the pieces so far to the states from which the next ones are predicted."""
-
-    def __init__(self, config: DecoderConfig, width: int, dropout: float) -> None:
+class TransformerDecoder(Decoder[KeyValueCache]):
+    def __init__(self, config: TransformerDecoderConfig, width: int, dropout: float) -> None:
         super().__init__()
         self.width, self.heads, self.dropout = width, config.heads, dropout
         self.blocks = nn.ModuleList(DecoderBlock(config, width, dropout) for _ in range(config.layers))
@@ -101,12 +109,12 @@ class TransformerDecoder(nn.Module):
             x = block(x, packing, memory)
         return self.norm(x)
 
-    def start(self, memory: Memory, hypotheses: int, max_length: int) -> Cache:
+    def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
         graph = [block.project(memory).contiguous() for block in self.blocks]  # type: ignore[operator]
         shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, max_length, self.width // self.heads
-        return Cache(memory, graph, graph[0].new_empty(shape))
+        return KeyValueCache(memory, graph, graph[0].new_empty(shape))
 
-    def step(self, embedded: Tensor, cache: Cache) -> Tensor:
+    def step(self, embedded: Tensor, cache: KeyValueCache) -> Tensor:
         x = embedded * self.width**0.5 + sinusoids(torch.tensor(cache.length, device=embedded.device), self.width)
         if not cache.length:
             x = x + cache.memory.start.unsqueeze(1)

@@ -1,0 +1,113 @@
+"""Train and evaluate some configs on one data set with some seeds, and compare them. Run it again to resume.
+
+python -m benchmarks.compare configs/code/*.yaml --set data.root=FOLDER --seeds 0 1 2 --output runs/java
+"""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from graphsum.errors import GraphsumError
+from graphsum.metrics.scoring import DEFAULT_METRICS, check_metrics
+from graphsum.training import Config, load_config
+from graphsum.training.evaluation import SCORES
+from graphsum.training.finished_run import FinishedRun
+from graphsum.training.run_folder import RunFolder
+
+GRAPHSUM = (sys.executable, "-m", "graphsum")
+
+
+def data_overrides(data: Path | None, split_by: str) -> list[str]:
+    """For a setting such as configs/settings/python.yaml, a folder of three splits, or one file of records."""
+    if data is None:
+        return []
+    if data.suffix.lower() in (".yaml", ".yml"):
+        return [f"extends={data.resolve()}"]
+    if data.is_dir():
+        splits = [f"data.{split}={data.resolve() / split}.jsonl" for split in ("train", "valid", "test")]
+        return ["data.corpus=null", "data.split_by=null", *splits]
+    no_splits = [f"data.{split}=null" for split in ("train", "valid", "test")]
+    return [*no_splits, f"data.corpus={data.resolve()}", f"data.split_by={split_by}"]
+
+
+def variants(sweeps: list[str]) -> Iterator[list[str]]:
+    """The overrides of each point of each sweep. In `a=1,2 b=7,6` the keys move together."""
+    yield []
+    for sweep in sweeps:
+        columns = [[f"{key}={value}" for value in values.split(",")] for key, _, values in
+                   (part.partition("=") for part in sweep.split())]  # fmt: skip
+        if len(set(map(len, columns))) != 1:
+            raise GraphsumError(f"the keys of the sweep {sweep!r} need equally many values")
+        yield from map(list, zip(*columns, strict=True))
+
+
+def planned(arguments: argparse.Namespace) -> list[tuple[Path, list[str], Config]]:
+    """Every run, seed by seed, so that a table is whole early. All configs are checked before any is trained."""
+    shared, runs = [*data_overrides(arguments.data, arguments.split_by), *arguments.set], []
+    if len({path.stem for path in arguments.configs}) < len(arguments.configs):
+        raise GraphsumError("the configs need different names")
+    for seed in arguments.seeds:
+        for path in arguments.configs:
+            earlier: list[Config] = []
+            for variant in variants(arguments.sweep):
+                name = ",".join([path.stem, *(each.partition("=")[0].rpartition(".")[2] + each[each.index("=") :]
+                                              for each in variant)])  # fmt: skip
+                overrides = [*shared, *variant, f"seed={seed}"]
+                if (point := load_config(path, overrides)) not in earlier:  # a sweep may pass through the config itself
+                    earlier.append(point)
+                    overrides.append(f"output={arguments.output / name / f'seed-{seed}'}")
+                    runs.append((path, overrides, load_config(path, overrides)))
+    return runs
+
+
+def is_done(config: Config) -> bool:
+    """Whether the run was evaluated after its last step, under the same settings."""
+    folder = RunFolder(config.output)
+    scores = folder.evaluations / "test" / SCORES
+    is_evaluated = scores.exists() and scores.stat().st_mtime >= folder.last.stat().st_mtime
+    return is_evaluated and FinishedRun(folder.path).config.to_yaml() == config.to_yaml()
+
+
+def evaluation_options() -> list[str]:
+    try:
+        check_metrics(["meteor"])
+    except GraphsumError as error:
+        print(f"METEOR is left out: {error}", file=sys.stderr)
+        return []
+    return [f"--metric={name}" for name in (*DEFAULT_METRICS, "meteor")]
+
+
+def run(*arguments: str | Path, to_output: bool = False) -> None:
+    """In a process of its own, so that a run's peak memory is its own."""
+    if status := subprocess.run([*GRAPHSUM, *arguments], stdout=None if to_output else sys.stderr).returncode:
+        sys.exit(status)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("configs", type=Path, nargs="+")
+    parser.add_argument("--output", type=Path, required=True, help="gets NAME/seed-N for each run, and the picture")
+    parser.add_argument("--data", type=Path, help="a YAML setting, a JSON lines file, or a folder with train.jsonl, "
+                        "valid.jsonl and test.jsonl; by default the setting that each config extends")  # fmt: skip
+    parser.add_argument("--split-by", choices=["content", "file", "project"], default="content", help="for one file")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="for every run")
+    parser.add_argument("--sweep", action="append", default=[], metavar="KEY=V1,V2", help="repeatable")
+    arguments = parser.parse_args()
+    try:
+        runs, options = planned(arguments), evaluation_options()
+    except GraphsumError as error:
+        sys.exit(f"error: {error}")
+    for number, (path, overrides, config) in enumerate(runs, start=1):
+        print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)
+        if not is_done(config):
+            run("train", path, *overrides)
+            run("evaluate", config.output, *options)
+    folders = [config.output for *_, config in runs]
+    run("compare", *folders, "--plot", arguments.output / "comparison.png", "--overwrite", to_output=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,6 @@
+# Code2Seq (Alon et al., 2019). A leaf is a whole token.
+extends: ../settings/java.yaml
+preprocessing: {split_subtokens: false}
+model:
+  encoder: {name: code2seq}
+  decoder: {name: lstm}

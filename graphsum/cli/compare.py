@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from graphsum.cli.terminal import Overwrite, say, show
+
+
+def compare(
+    runs: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Evaluated runs, or folders that hold some.")],
+    format_: Annotated[
+        Literal["markdown", "csv", "latex"], typer.Option("--format", help="Of the table.")
+    ] = "markdown",
+    main: Annotated[str | None, typer.Option(metavar="NAME", help="The system to test the others against.")] = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="M", help="A column. Repeatable. The first is the one that is tested.")
+    ] = None,
+    evaluation: Annotated[str, typer.Option(metavar="NAME", help="A folder in each run's evaluation/.")] = "test",
+    plot: Annotated[Path | None, typer.Option(metavar="PICTURE", help="Draw the scores and the curves.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Print one table over evaluated runs, with the spread over seeds and a significance test."""
+    from graphsum import training, viz
+    from graphsum.training.comparison_table import caption, table
+
+    if plot:
+        viz.check_picture(plot, overwrite)
+    result = training.compare(runs, main, metric or (), evaluation)
+    for line in table(result, format_).split("\n"):
+        show(line)
+    for line in (caption(result), *result.remarks):
+        say(line)
+    if plot:
+        scores = {system.name: system.scores[result.metrics[0]] for system in result.systems}
+        histories = {system.name: system.runs[0].history for system in result.systems if system.runs}
+        viz.plot_comparison(scores, result.metrics[0], histories, plot)

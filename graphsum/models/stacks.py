@@ -1,0 +1,101 @@
+"""Layers over sequences that are laid end to end: x [items, width] with their `lengths`, to states of that shape."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from graphsum.models.sequences import Packing
+from graphsum.nn.blocks import EncoderBlock, dropout
+from graphsum.nn.shapes import on_rounded_rows
+
+
+class BiLSTM(nn.Module):
+    """Bidirectional LSTM layers, each with a norm before it and a residual around it."""
+
+    def __init__(self, width: int, hidden: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(_BiLSTMLayer(width, hidden, dropout) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
+        packing = Packing.of(lengths)
+        mirror = torch.arange(len(x), device=x.device) + lengths.repeat_interleave(lengths) - 1 - 2 * packing.position
+        for layer in self.layers:
+            x = layer(x, packing, mirror)
+        return self.norm(x)
+
+
+class _BiLSTMLayer(nn.Module):
+    """Each sequence is mirrored before it is padded. A `PackedSequence` would leave the CPU's fast path."""
+
+    def __init__(self, width: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout, self.norm = dropout, nn.LayerNorm(width)
+        self.ahead, self.back = (nn.LSTM(width, hidden, batch_first=True) for _ in range(2))
+        self.output = nn.Linear(2 * hidden, width)
+
+    def forward(self, x: Tensor, packing: Packing, mirror: Tensor) -> Tensor:
+        normed = self.norm(x)
+        ahead = packing.unpad(self.ahead(packing.pad(normed))[0])
+        back = packing.unpad(self.back(packing.pad(normed.index_select(0, mirror)))[0]).index_select(0, mirror)
+        return dropout(on_rounded_rows(self.output, torch.cat([ahead, back], 1)), self.dropout, self.training, add_to=x)
+
+
+class FullAttention(nn.Module):
+    """Attention among all items of a sequence. A subclass says what their `relation` adds."""
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads, self.qkv = heads, nn.Linear(width, 3 * width)
+
+    def forward(self, x: Tensor, packing: Packing, mask: Tensor, relation: Tensor) -> Tensor:
+        query, key, value = packing.pad(self.qkv(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return packing.unpad(self.attend(query, key, value, mask, relation).transpose(1, 2).flatten(2))
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
+        """Each is [B, heads, L, d]. `mask` is to be added to the scores."""
+        raise NotImplementedError
+
+
+class RelativeAttention(FullAttention):
+    """`ASTTransConv`'s three terms, over the distance in the sequence, which is clamped."""
+
+    def __init__(self, width: int, heads: int, max_distance: int) -> None:
+        super().__init__(width, heads)
+        self.max_distance = max_distance
+        self.tables = nn.Parameter(0.5 * torch.randn(3, 2 * max_distance + 1, width // heads))  # Qp, Kp, Vp
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
+        """`relation` is i − j, [L, L]."""
+        row = relation.clamp(-self.max_distance, self.max_distance) + self.max_distance
+        # Products with one-hot rows are several times faster than gathers, above all backwards.
+        chosen, scale = F.one_hot(row, self.tables.size(1)).to(query.dtype), (3 * query.size(-1)) ** -0.5
+        query_table, key_table, value_table = self.tables
+        scores = query @ key.mT + torch.einsum("bhir,ijr->bhij", query @ key_table.T, chosen)
+        scores = scores + torch.einsum("bhjr,jir->bhij", key @ query_table.T, chosen)
+        weights = torch.add(mask.to(scores.dtype), scores, alpha=scale).softmax(-1)
+        return weights @ value + torch.einsum("bhij,ijr->bhir", weights, chosen) @ value_table
+
+
+class Transformer(nn.Module):
+    """AST-Trans's blocks around full attention."""
+
+    def __init__(self, attentions: list[FullAttention], width: int, feed_forward: int, dropout: float) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(EncoderBlock(each, width, feed_forward, dropout) for each in attentions)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor, lengths: Tensor, relation: Tensor | None = None) -> Tensor:
+        """By default the relation of two items is their distance in the sequence."""
+        count, packing = len(x), Packing.of(lengths).filled()
+        place = torch.arange(packing.length, device=x.device)
+        mask = torch.where(place < lengths[:, None, None, None], 0.0, -torch.inf)
+        x = F.pad(x, (0, 0, 0, len(packing.slot) - count))
+        for block in self.blocks:
+            x = block(x, packing, mask, place.unsqueeze(1) - place if relation is None else relation)
+        return self.norm(x[:count])
+
+
+def sequences_per_batch(length: int) -> int:
+    """As many as keep full attention's scores to some hundred megabytes."""
+    return max(1, 4_000_000 // length**2)

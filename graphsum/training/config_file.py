@@ -1,0 +1,98 @@
+"""Reading a config: its YAML file, those that it extends, and overrides."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from graphsum.errors import InputError
+from graphsum.io.text import read_text
+from graphsum.models.settings import OF_SEVERAL_KINDS
+from graphsum.training.config import BUNDLED_NAME, Config, model_named
+
+Values = dict[str, Any]
+
+
+def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
+    """Read a YAML file, apply overrides such as `model.width=128`, and check the result."""
+    path = Path(path)
+    values = {"output": str(Path("runs", path.stem))} | _read(path)
+    for key, text in map(_split, overrides):
+        if key == "extends":
+            values[key] = Path(text).resolve()
+    values = _extended(values, path, [path.resolve()])
+    for key, text in map(_split, overrides):
+        if key != "extends":
+            # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
+            is_structured = text.startswith(("[", "{")) or text == "null"
+            _set(values, key, _parse_yaml(text, f"{key}={text}") if is_structured else text)
+    return Config.checked(_inheriting(values), path)
+
+
+def load_saved_config(path: Path) -> Config:
+    """Read what `to_yaml` wrote. It is complete, so the model that the run started from may be gone."""
+    return Config.checked(_read(path), path)
+
+
+def _read(path: Path) -> Values:
+    values = _parse_yaml(read_text(path), path)
+    if not isinstance(values, dict):
+        raise InputError("a config must map keys to values", path)
+    return values
+
+
+def _parse_yaml(text: str, source: str | Path) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or " ".join(str(error).split())
+        raise InputError(f"not valid YAML: {cause}", source, mark.line + 1 if mark else None) from error
+
+
+def _split(override: str) -> tuple[str, str]:
+    key, equals, text = override.partition("=")
+    if not equals or not key:
+        raise InputError(f"an override has the form key=value, unlike {override!r}")
+    return key, text
+
+
+def _set(section: Values, key: str, value: Any) -> None:
+    *parts, name = key.split(".")
+    for part in parts:
+        if section.get(part) is None:
+            section[part] = {}
+        section = section[part]
+        if not isinstance(section, dict):
+            raise InputError(f"{key}: {part} has no keys")
+    section[name] = value
+
+
+def _extended(values: Values, path: Path, seen: list[Path]) -> Values:
+    """The values, laid over those of the file that `extends` names, from this file's folder."""
+    if (name := values.pop("extends", None)) is None:
+        return values
+    under = path.parent / str(name)
+    if under.resolve() in seen:
+        raise InputError(f"extends {name}, which leads back to this file", path)
+    return _merged(_extended(_read(under), under, [*seen, under.resolve()]), values)
+
+
+def _inheriting(values: Values) -> Values:
+    """The values, laid over the settings of the model that `start_from` names."""
+    if not (name := values.get("start_from")):
+        return values
+    inherited = model_named(str(name)).config().model_dump(mode="json", exclude={"format_version"})
+    inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
+    located = name if name == BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
+    return _merged(inherited, values | {"start_from": located})
+
+
+def _merged(under: Any, over: Any, key: str = "") -> Any:
+    """A section that names another kind, such as another encoder, keeps nothing of the one under it."""
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    if key in OF_SEVERAL_KINDS and "name" in over and over["name"] != under.get("name"):
+        return over
+    return under | {name: _merged(under.get(name), value, name) for name, value in over.items()}

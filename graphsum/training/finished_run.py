@@ -1,0 +1,74 @@
+"""Reading what `graphsum train` and `graphsum evaluate` left in a run folder."""
+
+import json
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
+
+from graphsum.datasets import GraphDataset
+from graphsum.datasets.config import Preprocessing, Split
+from graphsum.datasets.splits import load_split
+from graphsum.errors import InputError
+from graphsum.io.text import read_lines, read_text
+from graphsum.model_folder import WEIGHTS
+from graphsum.training.config_file import load_saved_config
+from graphsum.training.evaluation import OUTPUTS, SCORES
+from graphsum.training.run_folder import RunFolder
+from graphsum.training.state import saved_progress
+
+Rows = list[dict[str, Any]]
+
+
+class FinishedRun:
+    def __init__(self, path: str | Path) -> None:
+        self.folder = RunFolder(path)
+        self.name, self.config = self.folder.path.resolve().name, load_saved_config(self.folder.config)
+
+    @classmethod
+    def all_under(cls, path: Path) -> list["FinishedRun"]:
+        """The run at `path`, or else those in the folders below it."""
+        found = [path] if RunFolder(path).config.exists() else sorted(each.parent for each in path.rglob("config.yaml"))
+        if not found:
+            raise InputError("not a run folder, and holds none", path)
+        return [cls(folder) for folder in found]
+
+    @cached_property
+    def history(self) -> Rows:
+        return _rows(self.folder.metrics)
+
+    @property
+    def parameters(self) -> int:
+        with safe_open(self.folder.best / WEIGHTS, "pt") as file:
+            return sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
+
+    @cached_property
+    def training_key(self) -> str | None:
+        """Equal for runs with the same training and validation data. None if the checkpoint was deleted."""
+        return saved_progress(self.folder.last).data_key if self.folder.last.exists() else None
+
+    def graphs(self, split: Split) -> GraphDataset:
+        """As they are by default, whatever view of them the model had."""
+        return load_split(self.config.data, Preprocessing(), split)
+
+    def outputs(self, evaluation: str = "test") -> Rows:
+        path = self.folder.evaluations / evaluation / OUTPUTS
+        if not path.exists():
+            raise InputError(f"has no evaluation named {evaluation}: run `graphsum evaluate` on it", self.folder.path)
+        return _rows(path)
+
+    def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
+        return json.loads(read_text(self.folder.evaluations / evaluation / SCORES))["scores"]
+
+    def score(self, rows: Rows, *metrics: str) -> dict[str, float]:
+        outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
+        return {name: result.value for name, result in self.config.scoring.score(outputs, metrics).items()}
+
+
+def _rows(path: Path) -> Rows:
+    try:
+        return [json.loads(line) for line in read_lines(path) if line]
+    except json.JSONDecodeError as error:
+        raise InputError(f"the file is damaged: {error.msg}", path) from error

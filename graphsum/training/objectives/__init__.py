@@ -1,0 +1,10 @@
+"""What training minimizes. An objective's own weights are in the checkpoint, and not in the model."""
+
+from typing import Annotated
+
+from graphsum.models.settings import BY_NAME, named_by_default
+from graphsum.training.objectives.actor_critic import ActorCriticConfig
+from graphsum.training.objectives.dual import DualConfig
+from graphsum.training.objectives.likelihood import LikelihoodConfig
+
+ObjectiveConfig = Annotated[LikelihoodConfig | DualConfig | ActorCriticConfig, BY_NAME, named_by_default("likelihood")]

@@ -1,0 +1,86 @@
+"""What must hold for every system of both papers."""
+
+import pytest
+import torch
+
+from graphsum.models import DecodingConfig, GraphToSequence
+from graphsum.models.search import beam_search
+from graphsum.models.sequences import END, VocabularySizes
+from graphsum.nn import shapes
+from graphsum.training import load_config
+from graphsum.training.config import OptimizerConfig
+from graphsum.training.hardware import training_dtype
+from graphsum.training.optimizers import build_optimizers
+from tests.systems import CONFIGS, SYSTEMS, Subject, tiny
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_it_overfits_a_tiny_set(system):
+    subject, config = Subject.of(system), tiny(system)
+    network, objective = subject.network.train(), config.objective.build(config.model, subject.vocabulary, 0.0)
+    settings = OptimizerConfig(name="adamw", learning_rate=0.01)
+    (optimizer,) = build_optimizers(torch.nn.ModuleList([network, objective]), settings, torch.float32)
+    for step in range(120):
+        loss, surprise = objective(network, subject.batch(), step / 4)
+        if surprise < 1 and step > 24:  # by then every stage of the objective has run
+            break
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+    beams = beam_search([(network.eval(), subject.batch())], DecodingConfig(max_length=20), subject.vocabulary.decode)
+    assert [beam[0].text for beam in beams] == [graph.references[0] for graph in subject.graphs]
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_neither_the_batch_nor_rounded_shapes_change_a_result_and_every_weight_learns(system, monkeypatch):
+    subject = Subject.of(system)
+    alone = sum(subject.network(subject.batch(slice(row, row + 1)))[0] for row in range(4))
+    monkeypatch.setattr(shapes, "wants_few_shapes", lambda: True)
+    together = subject.network(subject.batch())[0]
+    torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-5)
+    together.backward()
+    assert [name for name, weight in subject.network.named_parameters() if weight.grad is None] == []
+
+
+@pytest.mark.skipif(training_dtype("auto", torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16 in hardware")
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_bfloat16_gives_nearly_the_same_loss(system):
+    subject, config = Subject.of(system), tiny(system)
+    objective = config.objective.build(config.model, subject.vocabulary, 0.1)
+    with torch.autocast("cpu", torch.bfloat16):
+        loss, surprise = objective(subject.network, subject.batch(), 100)
+    loss.backward()
+    assert all(weight.grad.isfinite().all() for weight in subject.network.parameters())
+    torch.testing.assert_close(surprise, subject.network(subject.batch())[1], rtol=0.02, atol=0)
+
+
+@pytest.mark.parametrize("system", ["code/tree2seq", "code/transformer-sbt"])
+def test_a_search_gives_the_scores_of_whole_texts(system):
+    subject = Subject.of(system)
+    config = DecodingConfig(beam=3, max_length=4, length_penalty=0)
+    for row, beam in enumerate(beam_search([(subject.network, subject.batch())], config, str)):
+        for text, score in beam:
+            batch = subject.batch(slice(row, row + 1))
+            batch.target_id = torch.tensor([*eval(text), END])
+            batch.target_length = torch.tensor([len(batch.target_id)])
+            assert -float(subject.network(batch)[1]) == pytest.approx(score, abs=1e-3)
+
+
+@pytest.mark.parametrize(("kind", "main"), [("code", "ast-trans"), ("graph", "graph-transformer")])
+def test_systems_have_the_same_budget_and_similar_sizes(kind, main):
+    configs = {path.stem: load_config(path) for path in CONFIGS.glob(f"{kind}/*")}
+    vocabulary = VocabularySizes(6100, 6000, True, 50)
+    networks = {name: GraphToSequence(each.model, vocabulary) for name, each in configs.items()}
+    sizes = {name: sum(weight.numel() for weight in network.parameters()) for name, network in networks.items()}
+    assert len(sizes) == {"code": 17, "graph": 9}[kind]
+    assert sizes == pytest.approx(dict.fromkeys(sizes, sizes[main]), rel=0.12)
+    assert (
+        len(
+            {
+                (each.data, each.training.max_epochs, each.training.batch_size, each.decoding)
+                for each in configs.values()
+            }
+        )
+        == 1
+    )
