@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from graphsum.cli import compare, evaluate, generate, mine, score, summarize, train
+from graphsum.cli import compare, evaluate, generate, mine, score, show, summarize, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
 
@@ -24,6 +24,7 @@ for command in (
     evaluate.evaluate,
     compare.compare,
     score.score,
+    show.show,
 ):
     app.command()(command)
 

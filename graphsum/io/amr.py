@@ -13,6 +13,7 @@ from torch_geometric.data import Data
 
 from graphsum.errors import InputError
 from graphsum.io.graph_record import GraphRecord, as_references, only
+from graphsum.io.limits import MAX_NESTING
 from graphsum.io.text import lines_of, read_lines
 
 _TOKEN = re.compile(r'#.*|"(?:[^"\\]|\\.)*"|[()"]|[^\s"()]+')
@@ -44,8 +45,6 @@ def amr_records(lines: Iterable[str], path: Path | None) -> Iterator[GraphRecord
             tokens, edges = _nodes_and_edges(penman.parse(text).node)
         except penman.DecodeError as error:
             raise InputError(f"not valid PENMAN: {error.message}", path, line + (error.lineno or 1) - 1) from error
-        except RecursionError:
-            raise InputError("the graph is nested too deeply", path, line) from None
         except InputError as error:
             raise InputError(error.cause, path, line) from None
         depth = nx.single_source_shortest_path_length(nx.Graph([(0, 0), *(edge[:2] for edge in edges)]), 0)
@@ -77,6 +76,8 @@ def _graph_texts(lines: Iterable[str], path: Path | None) -> Iterator[tuple[int,
                 first, rows = number, [[]]
             rows[-1].append(token)
             depth += (token == "(") - (token == ")")
+            if depth > MAX_NESTING:
+                raise InputError(f"the graph is nested too deeply: the limit is {MAX_NESTING} levels", path, number)
             if not depth:
                 yield first, comments, "\n".join(" ".join(row) for row in rows)
                 comments = []

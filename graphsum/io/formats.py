@@ -13,7 +13,8 @@ from graphsum.io.code_records import CodeRecord, aligned_code_records, summaries
 from graphsum.io.dependencies import conllu_records, four_line_records
 from graphsum.io.graph_record import GraphRecord, as_references
 from graphsum.io.json_records import json_records
-from graphsum.io.text import read_lines
+from graphsum.io.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
+from graphsum.io.text import check_size, read_lines
 from graphsum.io.triples import webnlg_records
 
 Format = Literal["amr", "code-lines", "conllu", "four-lines", "json", "webnlg"]
@@ -78,7 +79,17 @@ def _at_least_one(path: Path, records: Iterator[Record]) -> Iterator[tuple[Path,
     first = next(records, None)
     if first is None:
         raise InputError("holds no records", path)
-    return ((path, record) for record in itertools.chain([first], records))
+    return ((path, _of_readable_size(path, record)) for record in itertools.chain([first], records))
+
+
+def _of_readable_size(path: Path, record: Record) -> Record:
+    if isinstance(record, CodeRecord):
+        check_size(len(record.code.encode(errors="replace")), MAX_SOURCE_BYTES, f"{path}{record.place}")
+    elif len(record.tokens) > MAX_GRAPH_NODES:
+        raise InputError(
+            f"has {len(record.tokens):,} nodes, and the limit is {MAX_GRAPH_NODES:,}", f"{path}{record.place}"
+        )
+    return record
 
 
 def _read(path: Path, format: Format, language: str | None) -> Iterator[Record]:

@@ -1,7 +1,6 @@
 """Finding the functions in source code, with their names, lines and documentation."""
 
 import bisect
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +13,9 @@ from graphsum.errors import InputError
 from graphsum.io import definitions
 from graphsum.io.doc_comments import comment_above, docstring, docstring_node, first_sentence
 from graphsum.io.languages import Language, language_named, language_of
+from graphsum.io.limits import MAX_NESTING, MAX_SOURCE_BYTES
 from graphsum.io.parsing import Parse, encode_source, parse
-from graphsum.io.text import STANDARD_INPUT, decode_source, read_bytes
+from graphsum.io.text import check_size, decode_source, read_bytes
 
 # At a header's own indentation, these lines still belong to its function.
 _CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
@@ -75,9 +75,10 @@ class Function:
 class Source:
     """A parsed source text."""
 
-    def __init__(self, text: str, language: Language) -> None:
-        self.language = language
+    def __init__(self, text: str, language: Language, path: Path | None = None) -> None:
+        self.language, self.path = language, path
         self.content, self.offset = encode_source(text)
+        check_size(len(self.content), MAX_SOURCE_BYTES, path)
         self.parsed = parse(self.content, language, self.offset)
 
     @classmethod
@@ -85,11 +86,11 @@ class Source:
         row = language_named(language) if language else language_of(path)
         if row is None:
             raise InputError("the name does not tell the language: give it, as with --language", path)
-        content = sys.stdin.buffer.read() if path == STANDARD_INPUT else read_bytes(path)
-        return cls(decode_source(content, path, row.name), row)
+        return cls(decode_source(read_bytes(path, MAX_SOURCE_BYTES), path, row.name), row, path)
 
     def functions(self) -> list[Function]:
         """Every function, in the order of the text."""
+        self._check_nesting()
         found = [self.describe(self.parsed, node) for node in self.parsed.functions]
         if not self.parsed.root.has_error:
             return found
@@ -149,6 +150,15 @@ class Source:
     @cached_property
     def _function_nodes(self) -> set[Node]:
         return set(self.parsed.functions)
+
+    def _check_nesting(self) -> None:
+        """Each function holds those inside it, so the work grows with the square of their depth."""
+        open_ends: list[int] = []
+        for node in self.parsed.functions:
+            open_ends = [*(end for end in open_ends if end > node.start_byte), node.end_byte]
+            if len(open_ends) > MAX_NESTING:
+                line = self.line_at(node.start_byte + self.parsed.offset)
+                raise InputError(f"functions are nested more than {MAX_NESTING} deep", self.path, line)
 
     def _indentation(self, row: int) -> int:
         return len(self._lines[row]) - len(self._lines[row].lstrip())

@@ -5,13 +5,15 @@ import io
 import json
 import os
 import re
+import sys
 import tokenize
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from graphsum.errors import InputError
+from graphsum.io.limits import MAX_WHOLE_BYTES
 
 STANDARD_INPUT = Path("-")
 
@@ -28,9 +30,19 @@ def opened(path: Path) -> Iterator[io.BufferedIOBase]:
         raise InputError(getattr(error, "strerror", None) or str(error), path) from error
 
 
-def read_bytes(path: Path) -> bytes:
-    with opened(path) as file:
-        return file.read()
+def read_bytes(path: Path, limit: int = MAX_WHOLE_BYTES) -> bytes:
+    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opened(path) as file:
+        parts, size = [], 0
+        while size <= limit and (part := file.read(2**20)):  # at once, the limit's worth of memory would be reserved
+            parts.append(part)
+            size += len(part)
+    check_size(size, limit, path)
+    return b"".join(parts)
+
+
+def check_size(size: int, limit: int, path: str | Path | None = None, line: int | None = None) -> None:
+    if size > limit:
+        raise InputError(f"is larger than the limit of {limit // 2**20} MB", path, line)
 
 
 def decode(content: bytes, path: str | Path, encoding: str = "utf-8-sig", first_line: int = 1) -> str:
@@ -68,7 +80,8 @@ def lines_of(text: str) -> list[str]:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file of any size, without their ends."""
     with opened(path) as file:
-        for number, content in enumerate(file, start=1):
+        for number, content in enumerate(iter(lambda: file.readline(MAX_WHOLE_BYTES + 1), b""), start=1):
+            check_size(len(content), MAX_WHOLE_BYTES, path, number)
             yield from lines_of(decode(content, path, "utf-8", number))
 
 
@@ -106,6 +119,8 @@ def replacing(path: Path) -> Iterator[Path]:
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error  # a full disk's error names no file
     finally:
         partial.unlink(missing_ok=True)
 

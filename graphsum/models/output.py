@@ -28,6 +28,14 @@ class Output(nn.Module):
         probability = written.scatter_add(-1, memory.ids.unsqueeze(1).expand_as(copied), copied)
         return probability.clamp_min_(torch.finfo(probability.dtype).tiny).log_()
 
+    def copy_shares(self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor) -> Tensor:
+        """For one text: how much of each target's probability comes from each place in the memory, [T, S]."""
+        if self.copy_query is None:
+            return states.new_zeros(len(targets), memory.ids.size(1))
+        copied = _copy_logits(self.copy_query(states).unsqueeze(0), memory)[0]
+        copied = copied.masked_fill(memory.ids != targets.unsqueeze(1), _IMPOSSIBLE)
+        return torch.cat([(states * table[targets]).sum(-1, keepdim=True), copied], 1).softmax(1)[:, 1:]
+
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
     ) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """Reading a config: its YAML file, those that it extends, and overrides."""
 
+import difflib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,29 @@ from graphsum.training.config import BUNDLED_NAME, Config, model_named
 
 Values = dict[str, Any]
 
+_PACKAGE = Path(__file__).parents[1]
+_INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # or a clone's
+
+
+def find_config(name: str | Path, start: Path = Path()) -> Path:
+    """A file, or for a name such as `quickstart` or `code/gcn` the config that comes with graphsum."""
+    path, installed = start / name, _INSTALLED / f"{name}.yaml"
+    if path.is_file() or (path.exists() and not path.is_dir()):
+        return path
+    if installed.is_file():
+        return installed
+    names = sorted(each.relative_to(_INSTALLED).with_suffix("").as_posix() for each in _INSTALLED.rglob("*.yaml"))
+    close = difflib.get_close_matches(Path(name).with_suffix("").as_posix() if Path(name).name else "", names, n=1)
+    raise InputError("no such config" + (f": graphsum's own is named {close[0]}" if close else ""), path)
+
 
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     """Read a YAML file, apply overrides such as `model.width=128`, and check the result."""
-    path = Path(path)
+    path = find_config(path)
     values = {"output": str(Path("runs", path.stem))} | _read(path)
     for key, text in map(_split, overrides):
         if key == "extends":
-            values[key] = Path(text).resolve()
+            values[key] = find_config(text).resolve()
     values = _extended(values, path, [path.resolve()])
     for key, text in map(_split, overrides):
         if key != "extends":
@@ -73,7 +89,7 @@ def _extended(values: Values, path: Path, seen: list[Path]) -> Values:
     """The values, laid over those of the file that `extends` names, from this file's folder."""
     if (name := values.pop("extends", None)) is None:
         return values
-    under = path.parent / str(name)
+    under = find_config(str(name), path.parent)
     if under.resolve() in seen:
         raise InputError(f"extends {name}, which leads back to this file", path)
     return _merged(_extended(_read(under), under, [*seen, under.resolve()]), values)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from graphsum.errors import InputError
@@ -24,6 +25,7 @@ def check_picture(path: Path, overwrite: bool) -> None:
         raise InputError("exists: choose another name, or pass --overwrite to replace a file", path)
 
 
-def save_picture(figure: Figure, path: Path, dpi: float = 120) -> None:
-    with replacing(path) as partial:
-        figure.savefig(partial, format=path.suffix.lower().removeprefix("."), dpi=dpi)
+def save_picture(figure: Figure, path: Path) -> None:
+    # An SVG keeps its text as text, so the viewer finds a font for any script.
+    with replacing(path) as partial, rc_context({"svg.fonttype": "none"}):
+        figure.savefig(partial, format=path.suffix.lower().removeprefix("."), dpi=120, bbox_inches="tight")

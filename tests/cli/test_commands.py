@@ -133,3 +133,18 @@ def test_score(run, tmp_path):
         "",
         "error: the files must have the same number of lines, but h has 2, short has 1\n",
     )
+
+
+def test_show_draws_the_chosen_function_and_overwrites_nothing(run, toy_run, tmp_path):
+    record = toy_record("count", "lemle")
+    (tmp_path / "a.py").write_text("def first(): pass\n" + record["code"])
+    command = "show", "a.py", "--which", "count_lemle", "--model", toy_run, "--output", "a.SVG"
+    assert run(*command)[:2] == (0, record["summary"] + "\n")
+    assert ">Count<" in (tmp_path / "a.SVG").read_text()
+    assert run(*command)[0] == 1
+    assert "none of its 2 functions" in run("show", "a.py", "--which", "3", "--output", "b.png")[2]
+
+
+def test_a_config_that_comes_with_graphsum_is_found_by_name(run):
+    assert run("train", "fine-tune")[2] == "error: pairs.jsonl: No such file or directory\n"
+    assert "graphsum's own is named quickstart" in run("train", "configs/quickstart.yaml")[2]

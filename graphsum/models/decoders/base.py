@@ -28,6 +28,10 @@ class Decoder(nn.Module, Generic[OwnCache]):
         """Whole texts, packed: [T, width]."""
         raise NotImplementedError
 
+    def attending(self, embedded: Tensor, packing: Packing, memory: Memory) -> tuple[Tensor, Tensor]:
+        """The same, with the last layer's attention to the memory, [B, L, S]."""
+        raise NotImplementedError
+
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> OwnCache:
         raise NotImplementedError
 

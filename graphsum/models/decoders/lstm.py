@@ -46,6 +46,10 @@ class LSTMDecoder(Decoder[LSTMCache]):
     def forward(self, embedded: Tensor, packing: Packing, memory: Memory) -> Tensor:
         return self.aligned(embedded, packing, memory)[0]
 
+    def attending(self, embedded: Tensor, packing: Packing, memory: Memory) -> tuple[Tensor, Tensor]:
+        states, scores = self.aligned(embedded, packing, memory)
+        return states, scores.masked_fill(~memory.is_piece.unsqueeze(1), -torch.inf).softmax(-1)
+
     def aligned(self, embedded: Tensor, packing: Packing, memory: Memory) -> tuple[Tensor, Tensor]:
         """The states, and the last attention's scores before its mask and softmax, [B, L, S]."""
         states, scores = self._run(packing.pad(embedded), self.start(memory, 1, packing.length))

@@ -1,7 +1,7 @@
 """A pre-norm Transformer decoder, on packed targets in training and with a key-value cache in search."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 import torch
 import torch.nn.functional as F
@@ -73,6 +73,11 @@ class DecoderBlock(nn.Module):
     def project(self, memory: Memory) -> Tensor:
         return self._split(self.graph_kv(memory.states), 2)
 
+    def graph_attention(self, query: Tensor, memory: Memory) -> Tensor:
+        """The mean over heads of the weights for some queries [B, L, width]."""
+        scores = self._split(query, 1).squeeze(0) @ self.project(memory)[0].mT * (query.size(-1) / self.heads) ** -0.5
+        return scores.masked_fill(~memory.is_piece[:, None, None], -torch.inf).softmax(-1).mean(1)
+
     def _attend_to_graph(self, query: Tensor, projected: Tensor, memory: Memory) -> Tensor:
         key, value = projected
         mask = memory.is_piece[:, None, None]
@@ -108,6 +113,12 @@ class TransformerDecoder(Decoder[KeyValueCache]):
         for block in self.blocks:
             x = block(x, packing, memory)
         return self.norm(x)
+
+    def attending(self, embedded: Tensor, packing: Packing, memory: Memory) -> tuple[Tensor, Tensor]:
+        last, queries = cast(DecoderBlock, self.blocks[-1]), list[Tensor]()
+        with last.graph_query.register_forward_hook(lambda _, inputs, query: queries.append(query)):
+            states = self(embedded, packing, memory)
+        return states, last.graph_attention(packing.pad(queries[0]), memory)
 
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
         graph = [block.project(memory).contiguous() for block in self.blocks]  # type: ignore[operator]

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import graphsum
+from graphsum.cli import terminal
+from graphsum.cli.terminal import Overwrite, RecordLanguage, TrustCode
+
+
+def show(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Source code, AMR, CoNLL-U, WebNLG XML or JSON lines.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="PICTURE", help="A .svg, .png or .pdf file.")],
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Also draw this model's attention.")] = None,
+    bundled: Annotated[bool, typer.Option("--bundled", help="Also draw the bundled model's attention.")] = False,
+    which: Annotated[str, typer.Option(metavar="NAME|N", help="The function or graph, by name or number.")] = "1",
+    language: RecordLanguage = None,
+    trust_code: TrustCode = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Draw a graph, and with a model where each generated word came from."""
+    from graphsum import viz
+    from graphsum.explanation import explain
+    from graphsum.io.choosing import read_one
+
+    if model and bundled:
+        raise typer.BadParameter("give either --model or --bundled")
+    viz.check_picture(output, overwrite)
+    if not (model or bundled):
+        viz.draw_graph(read_one(file, which, language), output)
+        return
+    loaded = graphsum.load(model, trust_code=trust_code)
+    explanation = explain(loaded, read_one(file, which, language, loaded.preprocessing.all_tokens))
+    viz.draw_graph(explanation, output)
+    terminal.show(" ".join(explanation.words))
