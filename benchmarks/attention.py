@@ -15,9 +15,9 @@ from torch_geometric.nn import GATv2Conv, TransformerConv
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, peak_megabytes, result_path, save
 from benchmarks.tree_attention import METHODS, as_operator, pairs_of
 from benchmarks.trees import real_trees
+from graphsum.hardware import keep_freed_memory
 from graphsum.nn import ASTTransConv
 from graphsum.ops import relation_attention
-from graphsum.training.hardware import keep_freed_memory
 from graphsum.transforms import TreeRelations
 
 TREES, HEADS, WIDTH = 16, 8, 32

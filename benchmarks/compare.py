@@ -104,7 +104,7 @@ def main() -> None:
         print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)
         if not is_done(config):
             run("train", path, *overrides)
-            run("evaluate", config.output, *options)
+            run("evaluate", config.output, "--trust-code", *options)  # the config that named any code was the caller's
     folders = [config.output for *_, config in runs]
     run("compare", *folders, "--plot", arguments.output / "comparison.png", "--overwrite", to_output=True)
 

@@ -83,13 +83,18 @@ def plot(results: dict[str, dict[str, Any]], name: str) -> None:
     figure.savefig(result_path(f"{name}.png"), dpi=80)
 
 
+def _title(run: FinishedRun) -> str:
+    return run.folder.path.parent.name if run.name.startswith("seed-") else run.name
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=FinishedRun, nargs="+")
     parser.add_argument("--name", default="graph_analysis", help="of the result's files")
     arguments = parser.parse_args()
     results = {
-        run.name: scores_by_property(run) | {"attention distance": attention_distances(run)} for run in arguments.runs
+        _title(run): scores_by_property(run) | {"attention distance": attention_distances(run)}
+        for run in arguments.runs
     }
     plot(results, arguments.name)
     save(arguments.name, results)

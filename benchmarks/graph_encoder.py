@@ -15,10 +15,10 @@ from torch_geometric.data import Batch, Data
 
 from benchmarks.dense_graph_transformer import DenseBatch, DenseEncoder
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, peak_megabytes, process_megabytes, save, seconds
+from graphsum.hardware import keep_freed_memory
 from graphsum.io import read_amr, read_conllu
 from graphsum.nn import GraphTransformerEncoder
 from graphsum.ops import Relations, relation_attention
-from graphsum.training.hardware import keep_freed_memory
 from graphsum.transforms import ShortestPaths, TokenIds
 
 BATCH, WIDTH, JOINED_NODES = 64, 512, 1000

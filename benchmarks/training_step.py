@@ -15,10 +15,10 @@ from benchmarks.trees import documented_functions
 from graphsum.datasets import Preprocessing, batches_by_size, collate
 from graphsum.datasets.config import VocabularyConfig
 from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.hardware import keep_freed_memory, keep_generated_code, training_dtype
 from graphsum.io import from_code
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import END, START, Packing
-from graphsum.training.hardware import keep_freed_memory, keep_generated_code, training_dtype
 
 BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 2, 200, 30, 30_000
 CONFIG = ModelConfig.checked({

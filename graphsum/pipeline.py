@@ -17,6 +17,7 @@ from graphsum.datasets import Preprocessing, batches_by_size, collate
 from graphsum.datasets.source_files import parse_files
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
+from graphsum.hardware import resolve_device
 from graphsum.io import from_code
 from graphsum.io.formats import read_records
 from graphsum.model_folder import ModelFolder, SavedConfig
@@ -28,15 +29,6 @@ _BATCH_SIZE = 64
 _WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 Graphs: TypeAlias = Data | Iterable[Data]
-
-
-def resolve_device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f"the device {name!r} is not available") from error
 
 
 class Model:

@@ -8,7 +8,7 @@ from graphsum.training import Config, load_config
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/layers.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/layers.md", "docs/summarizing.md", "docs/comparing.md"])
 def test_the_examples_run(page):
     blocks, names = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), {}
     assert blocks

@@ -1,5 +1,7 @@
 """The command line. Each verb imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -30,6 +32,7 @@ for command in (
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the last collection would go through all of torch's objects, for nothing
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

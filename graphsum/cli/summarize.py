@@ -38,8 +38,10 @@ def summarize(
     as_json: Json = False,
 ) -> None:
     """Print a summary of each function."""
+    from graphsum.hardware import keep_freed_memory
     from graphsum.io.walking import SourceWalk
 
+    keep_freed_memory()
     walk = SourceWalk(paths, exclude or (), language)
     loaded = graphsum.load(model or None, trust_code=trust_code)
     count, skipped, unreadable = 0, walk.skipped, list(walk.unreadable)

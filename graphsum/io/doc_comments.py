@@ -7,7 +7,7 @@ import warnings
 
 from tree_sitter import Node
 
-from graphsum.io.definitions import is_comment, is_string_statement, statements, text_of
+from graphsum.io.definitions import is_string_statement, statements, text_of
 from graphsum.io.languages import Language
 from graphsum.io.parsing import Parse
 
@@ -63,10 +63,7 @@ def comment_above(parsed: Parse, position: int, language: Language) -> str:
         end = position
         while end > parsed.start and content[end - 1 : end].isspace():
             end -= 1
-        node = parsed.root.descendant_for_byte_range(end - 1, end) if end > parsed.start else None
-        while node and node.parent and "comment" in node.parent.type:
-            node = node.parent  # Rust's comments have parts, and so have their markers
-        if node is None or not is_comment(node):
+        if end == parsed.start or (node := parsed.comments.get(end)) is None:
             break
         text = text_of(node).strip()
         is_block = text.startswith(("/*", "=begin"))
@@ -81,9 +78,9 @@ def comment_above(parsed: Parse, position: int, language: Language) -> str:
                 # Line comments between a block and its function are remarks on the code.
                 comments = [text] if text.startswith("/**") or not comments else comments
                 break
-            comments.insert(0, text)
+            comments.append(text)
         position = node.start_byte
-    lines = [_COMMENT_MARKS.sub("", line).strip() for comment in comments for line in comment.splitlines()]
+    lines = [_COMMENT_MARKS.sub("", line).strip() for comment in reversed(comments) for line in comment.splitlines()]
     return "\n".join(line for line in lines if not _DIRECTIVE.match(line)).strip()
 
 

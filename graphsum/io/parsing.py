@@ -13,6 +13,7 @@ from graphsum.io.definitions import ANNOTATIONS, is_callable, is_comment, whole_
 from graphsum.io.languages import Language
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_COMMENT_KINDS = ("comment", "line_comment", "block_comment")
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 
 
@@ -29,6 +30,7 @@ class Parse:
 
     root: Node
     query: tree_sitter.Query
+    comment_query: tree_sitter.Query
     content: bytes
     start: int
     end: int
@@ -39,6 +41,12 @@ class Parse:
         """Every function, in the order of the text."""
         captured = tree_sitter.QueryCursor(self.query).captures(self.root).get("function", [])
         return sorted(set(filter(is_callable, captured)), key=lambda node: (node.start_byte, -node.end_byte))
+
+    @cached_property
+    def comments(self) -> dict[int, Node]:
+        """Every comment, by the byte after its last one that is not white space."""
+        captured = tree_sitter.QueryCursor(self.comment_query).captures(self.root).get("comment", [])
+        return {node.start_byte + len((node.text or b"").rstrip()): node for node in captured}
 
     @cached_property
     def container(self) -> Node:
@@ -105,17 +113,18 @@ def _damage(attempt: Parse) -> tuple[bool, bool, bool, int]:
 
 def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]:
     for grammar_name in language.grammars:
-        grammar, query = _grammar(grammar_name, language.functions)
+        grammar, query, comments = _grammar(grammar_name, language.functions)
         for before, after in language.wrappers:
             if before.startswith("<?php") and source.lstrip().startswith((b"<", b"#!")):
                 continue
             content = before.encode() + source + after.encode() + b"\n"
             root = tree_sitter.Parser(grammar).parse(content).root_node  # a parser is not thread-safe
-            yield Parse(root, query, content, len(before), len(before) + len(source), offset - len(before))
+            yield Parse(root, query, comments, content, len(before), len(before) + len(source), offset - len(before))
 
 
 @cache
-def _grammar(name: str, functions: str) -> tuple[tree_sitter.Language, tree_sitter.Query]:
+def _grammar(name: str, functions: str) -> tuple[tree_sitter.Language, tree_sitter.Query, tree_sitter.Query]:
     module, _, function = name.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(module), function)())
-    return grammar, tree_sitter.Query(grammar, functions)
+    kinds = (f"({kind})" for kind in _COMMENT_KINDS if grammar.id_for_node_kind(kind, True))
+    return grammar, tree_sitter.Query(grammar, functions), tree_sitter.Query(grammar, f"[{' '.join(kinds)}] @comment")

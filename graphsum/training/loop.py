@@ -13,12 +13,12 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.splits import load_split
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
+from graphsum.hardware import keep_freed_memory, keep_generated_code
 from graphsum.io.text import read_text, write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
 from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, require_references
-from graphsum.training.hardware import keep_freed_memory, keep_generated_code
 from graphsum.training.processes import Processes
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import Progress

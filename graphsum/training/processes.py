@@ -9,7 +9,7 @@ from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object
 from torch import Tensor, nn
 
-from graphsum.pipeline import resolve_device
+from graphsum.hardware import resolve_device
 
 Item = TypeVar("Item")
 

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from torch_geometric.data import Data
 
 from graphsum.errors import GraphsumError, InputError
+from graphsum.hardware import peak_megabytes, training_dtype
 from graphsum.models import GraphToSequence
 from graphsum.pipeline import Model
 from graphsum.training.config import Config
 from graphsum.training.examples import Examples
-from graphsum.training.hardware import peak_megabytes, training_dtype
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State

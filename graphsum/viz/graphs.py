@@ -73,12 +73,13 @@ def draw_graph(subject: Data | Explanation, path: Path) -> None:
     rows = outline(graph)
     labels = [(_short(row.role), ("" if row.is_first else "↪ ") + _short(graph.node_token[row.node])) for row in rows]
     ends = [row.depth * _INDENT + len(" ".join(label).strip()) + 1 for row, label in zip(rows, labels, strict=True)]
-    figure = Figure(figsize=((max(ends) + 2) * _CHARACTER, len(rows) * _ROW))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, max(ends) + 2), ylim=(len(rows) - 0.5, -0.5))
+    right = max(ends) + (2 if all(row.is_first for row in rows) else 6)  # the arrows need room
+    figure = Figure(figsize=(right * _CHARACTER, len(rows) * _ROW))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, right), ylim=(len(rows) - 0.5, -0.5))
     axes.set_axis_off()
     _draw_outline(axes, rows, labels, ends, node_kinds(graph))
     if explanation and explanation.words:
-        axes.hlines(range(len(rows)), ends, max(ends) + 2, color="#dddddd", linewidth=0.6, linestyle=":")
+        axes.hlines(range(len(rows)), ends, right, color="#dddddd", linewidth=0.6, linestyle=":")
         _draw_attention(figure, rows, explanation)
     save_picture(figure, path)
 

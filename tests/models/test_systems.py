@@ -3,13 +3,13 @@
 import pytest
 import torch
 
+from graphsum.hardware import training_dtype
 from graphsum.models import DecodingConfig, GraphToSequence
 from graphsum.models.search import beam_search
 from graphsum.models.sequences import END, VocabularySizes
 from graphsum.nn import shapes
 from graphsum.training import load_config
 from graphsum.training.config import OptimizerConfig
-from graphsum.training.hardware import training_dtype
 from graphsum.training.optimizers import build_optimizers
 from tests.systems import CONFIGS, SYSTEMS, Subject, tiny
 

@@ -7,8 +7,8 @@ from safetensors.torch import load_file
 
 import graphsum
 from graphsum import InputError
+from graphsum.hardware import training_dtype
 from graphsum.training import Observer, train
-from graphsum.training.hardware import training_dtype
 from graphsum.training.run_folder import RunFolder
 
 SHORT = ("training.max_steps=14", "training.validate_every=1", "data.train={path: train.jsonl, stop: 150}")

@@ -7,7 +7,18 @@ import platform
 import psutil
 import torch
 
+from graphsum.errors import InputError
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"the device {name!r} is not available") from error
 
 
 def training_dtype(precision: str, device: torch.device) -> torch.dtype:
