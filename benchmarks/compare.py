@@ -9,14 +9,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from graphsum.datasets.splits import load_split
 from graphsum.errors import GraphsumError
+from graphsum.io.text import read_text, write_text
 from graphsum.metrics.scoring import DEFAULT_METRICS, check_metrics
 from graphsum.training import Config, load_config
-from graphsum.training.evaluation import SCORES
-from graphsum.training.finished_run import FinishedRun
+from graphsum.training.evaluation import ENSEMBLE, SCORES
 from graphsum.training.run_folder import RunFolder
 
 GRAPHSUM = (sys.executable, "-m", "graphsum")
+_RECORD = "compared.yaml"  # in a run folder: what it was last finished with
 
 
 def data_overrides(data: Path | None, split_by: str) -> list[str]:
@@ -24,7 +26,7 @@ def data_overrides(data: Path | None, split_by: str) -> list[str]:
     if data is None:
         return []
     if data.suffix.lower() in (".yaml", ".yml"):
-        return [f"extends={data.resolve()}"]
+        return [f"setting={data.resolve()}"]
     if data.is_dir():
         splits = [f"data.{split}={data.resolve() / split}.jsonl" for split in ("train", "valid", "test")]
         return ["data.corpus=null", "data.split_by=null", *splits]
@@ -52,8 +54,7 @@ def planned(arguments: argparse.Namespace) -> list[tuple[Path, list[str], Config
         for path in arguments.configs:
             earlier: list[Config] = []
             for variant in variants(arguments.sweep):
-                name = ",".join([path.stem, *(each.partition("=")[0].rpartition(".")[2] + each[each.index("=") :]
-                                              for each in variant)])  # fmt: skip
+                name = ",".join([path.stem, *(each.removeprefix("model.") for each in variant)])
                 overrides = [*shared, *variant, f"seed={seed}"]
                 if (point := load_config(path, overrides)) not in earlier:  # a sweep may pass through the config itself
                     earlier.append(point)
@@ -63,11 +64,32 @@ def planned(arguments: argparse.Namespace) -> list[tuple[Path, list[str], Config
 
 
 def is_done(config: Config) -> bool:
-    """Whether the run was evaluated after its last step, under the same settings."""
+    """Whether the run was evaluated after its last validation, with today's settings and data."""
     folder = RunFolder(config.output)
-    scores = folder.evaluations / "test" / SCORES
-    is_evaluated = scores.exists() and scores.stat().st_mtime >= folder.last.stat().st_mtime
-    return is_evaluated and FinishedRun(folder.path).config.to_yaml() == config.to_yaml()
+    record, scores = folder.path / _RECORD, folder.evaluations / "test" / SCORES
+    is_evaluated = scores.exists() and scores.stat().st_mtime >= folder.metrics.stat().st_mtime
+    return is_evaluated and record.exists() and read_text(record) == description(config)
+
+
+def description(config: Config) -> str:
+    keys = [load_split(config.data, config.preprocessing, split).content_key for split in ("train", "valid", "test")]
+    return f"# data: {' '.join(keys)}\n{config.to_yaml()}"
+
+
+def run_all(runs: list[tuple[Path, list[str], Config]], ensemble: bool) -> None:
+    options, seeds = ["--trust-code", *evaluation_options()], dict[Path, list[Path]]()  # the configs are the caller's
+    for number, (path, overrides, config) in enumerate(runs, start=1):
+        print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)
+        seeds.setdefault(config.output.parent, []).append(config.output)
+        if not is_done(config):
+            run("train", path, *overrides)
+            run("evaluate", config.output, *options)
+            write_text(config.output / _RECORD, description(config))
+    for first, *others in seeds.values() if ensemble else ():
+        scores = RunFolder(first).evaluations / f"test{ENSEMBLE}{1 + len(others)}" / SCORES
+        trained = max((folder / _RECORD).stat().st_mtime for folder in (first, *others))
+        if others and not (scores.exists() and scores.stat().st_mtime >= trained):
+            run("evaluate", first, *(f"--with={folder}" for folder in others), *options)
 
 
 def evaluation_options() -> list[str]:
@@ -95,16 +117,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="for every run")
     parser.add_argument("--sweep", action="append", default=[], metavar="KEY=V1,V2", help="repeatable")
+    parser.add_argument("--ensemble", action="store_true", help="also evaluate each system's seeds together")
     arguments = parser.parse_args()
     try:
-        runs, options = planned(arguments), evaluation_options()
+        runs = planned(arguments)
+        run_all(runs, arguments.ensemble)
     except GraphsumError as error:
         sys.exit(f"error: {error}")
-    for number, (path, overrides, config) in enumerate(runs, start=1):
-        print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)
-        if not is_done(config):
-            run("train", path, *overrides)
-            run("evaluate", config.output, "--trust-code", *options)  # the config that named any code was the caller's
     folders = [config.output for *_, config in runs]
     run("compare", *folders, "--plot", arguments.output / "comparison.png", "--overwrite", to_output=True)
 

@@ -32,6 +32,7 @@ CASES: dict[str, tuple[int, Callable[[int], str]]] = {
     "long function.go": (1000, lambda n: "package a\nfunc f() {\n" + "a = g(b, 1)\n" * n + "}"),
     "long comment.rs": (1000, lambda n: "/// Some words.\n" * n + "fn f() { g() }"),
     "deep sum.js": (4000, lambda n: "function f(a) { return " + "a + " * n + "a; }"),
+    "chain of callbacks.js": (50, lambda n: "x = a" + ".then(function g() {})" * n),
     "many records.jsonl": (
         300,
         lambda n: (json.dumps({"code": "def f(a): return a", "language": "python"}) + "\n") * n,

@@ -1,7 +1,5 @@
 """The command line. Each verb imports what it needs when it runs, so that `--help` is quick."""
 
-import atexit
-import gc
 import io
 import sys
 
@@ -32,7 +30,6 @@ for command in (
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # the last collection would go through all of torch's objects, for nothing
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -17,6 +17,9 @@ def evaluate(
     language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
+    together_with: Annotated[
+        list[Path] | None, typer.Option("--with", metavar="DIR", help="Another model of an ensemble. Repeatable.")
+    ] = None,
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
@@ -34,6 +37,7 @@ def evaluate(
             language,
             on_progress=lambda done, total: bar.update(task, completed=done, total=total),
             trust_code=trust_code,
+            together_with=together_with or (),
             beam=beam,
             length_penalty=length_penalty,
         )

@@ -109,7 +109,8 @@ def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np
     fields = {name: graph[name] for name in ("node_token", "edge_token", "references", "name") if name in graph}
     text = json.dumps(fields | {"origin": (file_number, record.place)}, separators=(",", ":"))
     facts = {
-        "fingerprint": fingerprint(whole),
+        # The same whatever the model reads, since a split may follow from it.
+        "fingerprint": fingerprint(record.graph() if preprocessing.all_tokens else whole),
         "file": _name_hash(record.file and f"{record.project}\n{record.file}"),
         "project": _name_hash(record.project),
         "num_references": len(record.references),

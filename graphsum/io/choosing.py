@@ -14,7 +14,7 @@ from graphsum.io.text import STANDARD_INPUT
 
 def read_one(path: Path, which: str = "1", language: str | None = None, all_tokens: bool = False) -> Data:
     """A source file's function or a data set's record, by its name or by its number from 1."""
-    if language_of(path) or path == STANDARD_INPUT:
+    if language_of(path) or path == STANDARD_INPUT or (language and path.is_file() and not path.suffix):
         graphs = read_functions(path, language, all_tokens)
     else:
         records = (record for _, record in read_records(path, language))

@@ -1,5 +1,7 @@
 """The parts of a function definition in a tree-sitter tree. The rules hold across grammars."""
 
+from functools import cache
+
 from tree_sitter import Node
 
 # Nodes that hold a function and still belong to its definition, as in `export const f = () => 1`.
@@ -92,9 +94,14 @@ def name_text(name: Node | None) -> str:
     return " ".join(text.split()).strip("'\"")
 
 
+@cache
+def is_scope(node_type: str) -> bool:
+    return any(word in node_type for word in _SCOPES)
+
+
 def scope_name(node: Node) -> str:
     """The name of a class, module or the like. Empty for other nodes."""
-    if not any(word in node.type for word in _SCOPES) or node.child_by_field_name("body") is None:
+    if not is_scope(node.type) or node.child_by_field_name("body") is None:
         return ""
     name = node.child_by_field_name("type" if node.type == "impl_item" else "name")
     return name_text(name).partition("<")[0]

@@ -166,8 +166,7 @@ class Source:
     def _scopes(self, start: int) -> list[str]:
         names = []
         row = self.line_at(start + self.parsed.offset) - 1
-        node = self.parsed.root.descendant_for_byte_range(start, start + 1)
-        while node := node and node.parent:
+        for node in self._above(start):
             is_function = node in self._function_nodes
             outer_start = (definitions.whole_definition(node) if is_function else node).start_byte
             if not self.parsed.start <= outer_start < start or (is_function and node.start_byte >= start):
@@ -178,7 +177,16 @@ class Source:
                 continue
             own_name = definitions.own_name(node) if is_function else None
             names.append(definitions.name_text(own_name) or definitions.scope_name(node))
-        return names[::-1]
+        return names
+
+    def _above(self, position: int) -> Iterator[Node]:
+        """The functions and scopes around a byte, from the root. One step up would cost as much as all of this."""
+        node: Node | None = self.parsed.root
+        leaf = self.parsed.root.descendant_for_byte_range(position, position + 1)
+        while node and leaf and node != leaf:
+            if node in self._function_nodes or definitions.is_scope(node.type):
+                yield node
+            node = node.child_with_descendant(leaf)
 
     def _recover(self, found: list[Function]) -> Iterator[Function]:
         """Functions that a syntax error hid or ran together, each parsed alone as far as it is indented."""

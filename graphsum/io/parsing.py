@@ -13,7 +13,6 @@ from graphsum.io.definitions import ANNOTATIONS, is_callable, is_comment, whole_
 from graphsum.io.languages import Language
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_COMMENT_KINDS = ("comment", "line_comment", "block_comment")
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 
 
@@ -46,6 +45,7 @@ class Parse:
     def comments(self) -> dict[int, Node]:
         """Every comment, by the byte after its last one that is not white space."""
         captured = tree_sitter.QueryCursor(self.comment_query).captures(self.root).get("comment", [])
+        captured.sort(key=lambda node: -node.start_byte)  # so that a Rust comment takes the place of its last part
         return {node.start_byte + len((node.text or b"").rstrip()): node for node in captured}
 
     @cached_property
@@ -126,5 +126,6 @@ def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]
 def _grammar(name: str, functions: str) -> tuple[tree_sitter.Language, tree_sitter.Query, tree_sitter.Query]:
     module, _, function = name.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(module), function)())
-    kinds = (f"({kind})" for kind in _COMMENT_KINDS if grammar.id_for_node_kind(kind, True))
-    return grammar, tree_sitter.Query(grammar, functions), tree_sitter.Query(grammar, f"[{' '.join(kinds)}] @comment")
+    kinds = {grammar.node_kind_for_id(id_) for id_ in range(grammar.node_kind_count) if grammar.node_kind_is_named(id_)}
+    comments = " ".join(f"({kind}) @comment" for kind in kinds if kind and kind.endswith("comment"))
+    return grammar, tree_sitter.Query(grammar, functions), tree_sitter.Query(grammar, comments)

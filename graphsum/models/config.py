@@ -26,8 +26,8 @@ AnyEncoder = (
     | Code2SeqConfig | Code2SeqTransformerConfig | SyntacticGCNConfig | GGNNConfig | DCGCNConfig | GraphLSTMConfig
     | JoinedConfig | CustomConfig
 )  # fmt: skip
-EncoderConfig = Annotated[AnyEncoder, BY_NAME, named_by_default("ast-trans")]
-DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME, named_by_default("transformer")]
+EncoderConfig = Annotated[AnyEncoder, BY_NAME, named_by_default("encoder")]
+DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME, named_by_default("decoder")]
 
 
 class ModelConfig(Settings):

@@ -10,11 +10,12 @@ from graphsum.errors import InputError
 
 Probability = Annotated[float, Field(ge=0.0, lt=1.0)]
 BY_NAME = Field(discriminator="name")  # for a section that is one of several kinds
-OF_SEVERAL_KINDS = ("encoder", "decoder", "objective", "parts")
+DEFAULT_KINDS = {"encoder": "ast-trans", "decoder": "transformer", "objective": "likelihood"}
 
 
-def named_by_default(name: str) -> BeforeValidator:
-    return BeforeValidator(lambda values: {"name": name} | values if isinstance(values, dict) else values)
+def named_by_default(section: str) -> BeforeValidator:
+    default = {"name": DEFAULT_KINDS[section]}
+    return BeforeValidator(lambda values: default | values if isinstance(values, dict) else values)
 
 
 class Settings(BaseModel):
@@ -50,5 +51,5 @@ def _key(location: tuple[int | str, ...]) -> str:
             expects_name = False
         else:
             parts.append(str(part))
-            expects_name = expects_name or part in OF_SEVERAL_KINDS
+            expects_name = expects_name or part in (*DEFAULT_KINDS, "parts")
     return ".".join(parts)

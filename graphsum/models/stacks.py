@@ -8,6 +8,8 @@ from graphsum.models.sequences import Packing
 from graphsum.nn.blocks import EncoderBlock, dropout
 from graphsum.nn.shapes import on_rounded_rows
 
+MAX_LENGTH = 2400  # under full attention, where one such sequence takes about a gigabyte
+
 
 class BiLSTM(nn.Module):
     """Bidirectional LSTM layers, each with a norm before it and a residual around it."""
@@ -69,7 +71,10 @@ class RelativeAttention(FullAttention):
         """`relation` is i − j, [L, L]."""
         row = relation.clamp(-self.max_distance, self.max_distance) + self.max_distance
         # Products with one-hot rows are several times faster than gathers, above all backwards.
-        chosen, scale = F.one_hot(row, self.tables.size(1)).to(query.dtype), (3 * query.size(-1)) ** -0.5
+        chosen, scale = (
+            torch.eye(self.tables.size(1), dtype=query.dtype, device=query.device)[row],
+            (3 * query.size(-1)) ** -0.5,
+        )
         query_table, key_table, value_table = self.tables
         scores = query @ key.mT + torch.einsum("bhir,ijr->bhij", query @ key_table.T, chosen)
         scores = scores + torch.einsum("bhjr,jir->bhij", key @ query_table.T, chosen)

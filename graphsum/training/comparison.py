@@ -20,7 +20,7 @@ _MAIN_NAMES = ("ast-trans", "graph-transformer")
 
 @dataclass
 class System:
-    """Each list has one entry for each seed. A system that needs no training has no runs."""
+    """Each list has one entry for each seed. An ensemble, and a system that needs no training, has no runs."""
 
     name: str
     runs: list[FinishedRun]
@@ -81,6 +81,12 @@ def compare(
         for run in system.runs:
             add_scores(system, [row["text"] for row in outputs[run]], run.kept_scores(evaluation))
     remarks = _unequal_terms(systems, leader)
+    for system in list(systems):
+        for run in system.runs:
+            for name, size in run.ensembles(evaluation).items():
+                _require_one_test_set({example: outputs[example], run: run.outputs(name)})
+                systems.append(System(f"{system.name}, ensemble of {size}", []))
+                add_scores(systems[-1], [row["text"] for row in run.outputs(name)], run.kept_scores(name))
     try:
         for name, texts in _trivial_outputs(example, evaluation, references).items():
             systems.append(System(name, []))
@@ -156,6 +162,10 @@ def _unequal_terms(systems: list[System], leader: System) -> list[str]:
     for system in systems:
         if _had_other_data(system.runs[0], standard):
             remarks.append(f"{system.name} had other training data than {leader.name}.")
+        for run in system.runs:
+            chosen = [entry["epoch"] for entry in run.history if entry["best"]][-1]
+            if run.config.objective.name == "actor-critic" and chosen <= run.config.objective.actor_from_epoch:
+                remarks.append(f"The best model of {run.folder.path} is from before its actor-critic stage.")
         epochs = sorted({round(run.history[-1]["epoch"], 2) for run in system.runs})
         if epochs != [expected := round(standard.history[-1]["epoch"], 2)]:
             remarks.append(

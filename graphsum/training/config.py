@@ -101,6 +101,8 @@ class Config(Settings):
                 raise ValueError(f"this encoder needs preprocessing.{key}=true")
         if self.objective.name == "dual" and self.model.decoder.name != "lstm":
             raise ValueError("the dual objective needs model.decoder.name=lstm")
+        if self.objective.name == "actor-critic" and self.objective.actor_from_epoch >= self.training.max_epochs:
+            raise ValueError("the actor-critic stage would never start: lower objective.actor_from_epoch")
         return self
 
     @property
@@ -120,11 +122,11 @@ class Config(Settings):
 
     def differences(self, earlier: "Config") -> list[str]:
         """The settings that would make this another experiment."""
-        before = dict(_leaves(earlier.model_dump(mode="json")))
+        before, now = (dict(_leaves(config.model_dump(mode="json"))) for config in (earlier, self))
         return [
-            f"{key} was {before.get(key)} and is now {value}"
-            for key, value in _leaves(self.model_dump(mode="json"))
-            if value != before.get(key) and key not in _FREE_KEYS and key.partition(".")[0] not in _FREE_KEYS
+            f"{key} was {before.get(key)} and is now {now.get(key)}"
+            for key in now | before
+            if now.get(key) != before.get(key) and key not in _FREE_KEYS and key.partition(".")[0] not in _FREE_KEYS
         ]
 
 

@@ -9,11 +9,12 @@ from ruamel.yaml import YAML, YAMLError
 
 from graphsum.errors import InputError
 from graphsum.io.text import read_text
-from graphsum.models.settings import OF_SEVERAL_KINDS
+from graphsum.models.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
 
 Values = dict[str, Any]
 
+SAVED_CONFIG = "config.yaml"  # in a run folder
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # or a clone's
 
@@ -34,12 +35,10 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     """Read a YAML file, apply overrides such as `model.width=128`, and check the result."""
     path = find_config(path)
     values = {"output": str(Path("runs", path.stem))} | _read(path)
+    setting = dict(map(_split, overrides)).get("setting")
+    values = _extended(values, path, [path.resolve()], find_config(setting) if setting else None)
     for key, text in map(_split, overrides):
-        if key == "extends":
-            values[key] = find_config(text).resolve()
-    values = _extended(values, path, [path.resolve()])
-    for key, text in map(_split, overrides):
-        if key != "extends":
+        if key != "setting":
             # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
             is_structured = text.startswith(("[", "{")) or text == "null"
             _set(values, key, _parse_yaml(text, f"{key}={text}") if is_structured else text)
@@ -85,23 +84,34 @@ def _set(section: Values, key: str, value: Any) -> None:
     section[name] = value
 
 
-def _extended(values: Values, path: Path, seen: list[Path]) -> Values:
-    """The values, laid over those of the file that `extends` names, from this file's folder."""
+def _extended(values: Values, path: Path, seen: list[Path], setting: Path | None) -> Values:
+    """The values, laid over those of the file that `extends` names, from this file's folder.
+
+    `setting` takes the place of the first such file that lies in a folder named `settings`.
+    """
     if (name := values.pop("extends", None)) is None:
+        if setting:
+            raise InputError("extends no config in a folder named settings, so that cannot be replaced", seen[0])
         return values
     under = find_config(str(name), path.parent)
+    if setting and under.resolve().parent.name == "settings":
+        under, setting = setting, None
     if under.resolve() in seen:
         raise InputError(f"extends {name}, which leads back to this file", path)
-    return _merged(_extended(_read(under), under, [*seen, under.resolve()]), values)
+    return _merged(_extended(_read(under), under, [*seen, under.resolve()], setting), values)
 
 
 def _inheriting(values: Values) -> Values:
     """The values, laid over the settings of the model that `start_from` names."""
     if not (name := values.get("start_from")):
         return values
-    inherited = model_named(str(name)).config().model_dump(mode="json", exclude={"format_version"})
-    inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
     located = name if name == BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
+    saved = Path(str(values["output"])).expanduser() / SAVED_CONFIG
+    # A run that has started knows these settings itself, so the model may be gone.
+    is_gone = name != BUNDLED_NAME and not Path(located).exists() and saved.exists()
+    source = load_saved_config(saved) if is_gone else model_named(located).config()
+    inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
+    inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
     return _merged(inherited, values | {"start_from": located})
 
 
@@ -109,6 +119,6 @@ def _merged(under: Any, over: Any, key: str = "") -> Any:
     """A section that names another kind, such as another encoder, keeps nothing of the one under it."""
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
-    if key in OF_SEVERAL_KINDS and "name" in over and over["name"] != under.get("name"):
+    if key in DEFAULT_KINDS and "name" in over and over["name"] != under.get("name", DEFAULT_KINDS[key]):
         return over
     return under | {name: _merged(under.get(name), value, name) for name, value in over.items()}

@@ -24,6 +24,7 @@ from graphsum.training.examples import problems, require_references
 from graphsum.training.run_folder import RunFolder
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
+ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,16 @@ def evaluate(
     language: str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
     trust_code: bool = False,
+    together_with: Sequence[str | Path] = (),
     **decoding: Any,
 ) -> Evaluation:
     """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
 
     Keywords override the decoding settings. `on_progress` gets the number of examples done and of all.
+    `together_with` names the other models of an ensemble.
     """
     check_metrics(metrics)
-    folder, model = RunFolder(run), Model.load(run, trust_code=trust_code)
+    folder, model = RunFolder(run), Model.load_ensemble([run, *together_with], trust_code=trust_code)
     if folder.path.name == folder.best.name and RunFolder(folder.path.parent).config.exists():
         folder = RunFolder(folder.path.parent)
     if file is None and not folder.config.exists():
@@ -98,6 +101,7 @@ def evaluate(
 
     name = f"{Path(file).name}-{dataset.content_key[:8]}" if file else split
     name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
+    name += f"{ENSEMBLE}{len(model.members)}" if together_with else ""
     target = folder.evaluations / name
     all_metrics = list(dict.fromkeys([*metrics, *_make_way(target, rows)]))
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
 from graphsum.io.text import read_lines, read_text
 from graphsum.model_folder import WEIGHTS
-from graphsum.training.config_file import load_saved_config
-from graphsum.training.evaluation import OUTPUTS, SCORES
+from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+from graphsum.training.evaluation import ENSEMBLE, OUTPUTS, SCORES
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import saved_progress
 
@@ -30,7 +31,7 @@ class FinishedRun:
     @classmethod
     def all_under(cls, path: Path) -> list["FinishedRun"]:
         """The run at `path`, or else those in the folders below it."""
-        found = [path] if RunFolder(path).config.exists() else sorted(each.parent for each in path.rglob("config.yaml"))
+        found = [path] if RunFolder(path).config.exists() else sorted(each.parent for each in path.rglob(SAVED_CONFIG))
         if not found:
             raise InputError("not a run folder, and holds none", path)
         return [cls(folder) for folder in found]
@@ -58,6 +59,12 @@ class FinishedRun:
         if not path.exists():
             raise InputError(f"has no evaluation named {evaluation}: run `graphsum evaluate` on it", self.folder.path)
         return _rows(path)
+
+    def ensembles(self, evaluation: str) -> dict[str, int]:
+        """The names and sizes of the ensembles that were evaluated in the same way, with this run first."""
+        pattern = re.compile(re.escape(evaluation + ENSEMBLE) + r"(\d+)")
+        matches = (pattern.fullmatch(path.name) for path in sorted(self.folder.evaluations.iterdir()))
+        return {match[0]: int(match[1]) for match in matches if match}
 
     def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
         return json.loads(read_text(self.folder.evaluations / evaluation / SCORES))["scores"]

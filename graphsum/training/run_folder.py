@@ -11,13 +11,13 @@ from graphsum.errors import InputError
 from graphsum.io.text import replacing
 from graphsum.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
-from graphsum.training.config_file import load_saved_config
+from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
-        self.config = self.path / "config.yaml"
+        self.config = self.path / SAVED_CONFIG
         self.best = self.path / BEST
         self.tokenizer = self.best / TOKENIZER
         self.last = self.path / "last.safetensors"

@@ -118,6 +118,8 @@ class Trainer:
         horizon = max(1.0, min(self.config.training.average_steps, step / 10))
         with torch.no_grad():
             torch._foreach_lerp_(list(self.state.average.parameters()), list(self.network.parameters()), 1 / horizon)
+            for kept, buffer in zip(self.state.average.buffers(), self.network.buffers(), strict=True):
+                kept.copy_(buffer)  # such as a batch norm's statistics
 
     def _own_parts(
         self, network: GraphToSequence, examples: Examples, rows: np.ndarray, *changes: float

@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks import compare
 from graphsum import cli
+from graphsum.datasets.splits import load_split
+from graphsum.training import load_config
 
 
 def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder, tmp_path, monkeypatch, capsys):
@@ -27,10 +29,21 @@ def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder,
         "--sweep",
         "model.encoder.ancestor_heads=1,2 model.encoder.sibling_heads=1,0",
     ]
-    for seeds, trained in ((["0"], 2), (["0", "1"], 4)):
-        monkeypatch.setattr(sys, "argv", [*command, "--seeds", *seeds])
+    for seeds, counts in ((["0"], (2, 2)), (["0", "1"], (4, 6)), (["0", "1"], (4, 6))):
+        monkeypatch.setattr(sys, "argv", [*command, "--ensemble", "--seeds", *seeds])
         compare.main()
-        assert verbs.count("train") == verbs.count("evaluate") == trained
-    rows = [[cell.strip() for cell in line.split("|")] for line in capsys.readouterr().out.splitlines()[-4:]]
-    assert [(row[1], row[6]) for row in rows[:2]] == [("tiny", "2"), (r"tiny,ancestor\_heads=2,sibling\_heads=0", "2")]
+        assert (verbs.count("train"), verbs.count("evaluate")) == counts
+    rows = [[cell.strip() for cell in line.split("|")] for line in capsys.readouterr().out.splitlines()[-6:]]
+    swept = r"tiny,encoder.ancestor\_heads=2,encoder.sibling\_heads=0"
+    assert [(row[1], row[6]) for row in rows[:3]] == [("tiny", "2"), (swept, "2"), ("tiny, ensemble of 2", "")]
     assert (tmp_path / "runs/comparison.png").exists()
+
+    (tmp_path / "pairs.jsonl").write_text((toy_folder / "valid.jsonl").read_text())
+    assert not compare.is_done(load_config(tmp_path / "runs/tiny/seed-0/config.yaml"))
+
+
+def test_systems_that_read_tokens_get_the_same_split(toy_folder):
+    overrides = [*compare.data_overrides(toy_folder / "test.jsonl", "content"), "data.workers=1"]
+    configs = (load_config(name, overrides) for name in ("code/ast-trans", "code/basetrans"))
+    trees, tokens = ([graph.origin for graph in load_split(each.data, each.preprocessing, "train")] for each in configs)
+    assert trees == tokens

@@ -60,20 +60,30 @@ def test_extends_merges_sections_unless_they_name_another_kind(tmp_path):
     (tmp_path / "sub").mkdir()
     base = "data: {train: a, valid: b}\nmodel: {width: 64, encoder: {sibling_heads: 3}}\noptimizer: {warmup_steps: 7}"
     (tmp_path / "base.yaml").write_text(base)
-    (tmp_path / "other.yaml").write_text(base.replace("64", "32"))
     (tmp_path / "sub/gcn.yaml").write_text(
         "extends: ../base.yaml\nmodel: {encoder: {name: gcn}}\noptimizer: {name: adamw}"
     )
     config = load_config(tmp_path / "sub/gcn.yaml")
     assert (config.model.width, config.model.encoder.name, config.optimizer.warmup_steps) == (64, "gcn", 7)
     assert config.output.name == "gcn"
-    assert load_config(tmp_path / "sub/gcn.yaml", [f"extends={tmp_path / 'other.yaml'}"]).model.width == 32
     for override, message in {
         "model.encoder.layers=0": r"model\.encoder\.layers: ",
         "model.encoder={name: lstm}": r"needs preprocessing\.all_tokens=true",
         "model.encoder={name: joined, parts: [{name: lstm}, {name: lstm, layers: 0}]}": r"encoder\.parts\.1\.layers: ",
         "objective.name=dual": r"needs model\.decoder\.name=lstm",
-        f"extends={tmp_path / 'sub/gcn.yaml'}": "leads back",
+        "setting=settings/python": "extends no config in a folder named settings",
+        "objective={name: actor-critic, actor_from_epoch: 100}": "would never start",
     }.items():
         with pytest.raises(InputError, match=message):
             load_config(tmp_path / "sub/gcn.yaml", [override])
+
+
+def test_another_setting_replaces_only_the_setting_and_a_default_kind_may_be_named(tmp_path):
+    (tmp_path / "mine.yaml").write_text("extends: ablations/gat-without-block")
+    config = load_config(tmp_path / "mine.yaml", ["setting=settings/python"])
+    assert (config.model.encoder.name, config.model.encoder.block, config.data.split_by) == ("gat", False, "file")
+    (tmp_path / "mine.yaml").write_text("extends: tlcodesum\nmodel: {encoder: {name: ast-trans}}")
+    assert load_config(tmp_path / "mine.yaml").model.encoder.layers == 2
+    (tmp_path / "mine.yaml").write_text("extends: mine.yaml")
+    with pytest.raises(InputError, match="leads back"):
+        load_config(tmp_path / "mine.yaml")

@@ -21,6 +21,7 @@ def test_a_run_starts_from_the_weights_and_then_does_not_need_them(configure, to
     assert (config.model.width, config.model.dropout, config.decoding.max_length) == (64, 0.3, 20)
     train(config)
     shutil.rmtree(tmp_path / "base")
+    assert configure("model.dropout=0.3", "optimizer.learning_rate=0.001") == config
     before, after = graphsum.load(toy_run), graphsum.load(config.output)
     assert after.vocabulary.to_json() == before.vocabulary.to_json()
     assert 0 < torch.dist(after.network.embedding.table, before.network.embedding.table, torch.inf) < 1e-3

@@ -46,18 +46,21 @@ class Encoder(nn.Module):
 
 
 class TreeEncoder(Encoder):
-    """Refuses what is not a forest, unless `reads_any_graph` is set."""
+    """Refuses what is not a forest, unless `reads_any_graph` is set, and what has more than `max_nodes`."""
 
-    reads_any_graph = False
+    reads_any_graph, max_nodes = False, sys.maxsize
 
     def check(self, graph: Data) -> None:
+        if graph.num_nodes > self.max_nodes:
+            raise InputError(f"has {graph.num_nodes:,} nodes, and this encoder reads {self.max_nodes:,}", graph.origin)
         try:
-            parents(graph)
+            if not self.reads_any_graph:
+                parents(graph)
         except InputError as error:
             raise InputError(f"this encoder reads trees, and {error.cause}", graph.origin) from None
 
     def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
-        return not (is_syntax_tree or self.reads_any_graph)
+        return num_nodes > self.max_nodes or not (is_syntax_tree or self.reads_any_graph)
 
 
 class EncoderSettings(Settings):

@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 from graphsum.io.syntax_tree import SYNTAX
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
 from graphsum.models.sequences import VocabularySizes, sinusoids
-from graphsum.models.stacks import FullAttention, Transformer, sequences_per_batch
+from graphsum.models.stacks import MAX_LENGTH, FullAttention, Transformer, sequences_per_batch
 from graphsum.transforms.tree_paths import tree_distances, trees_of
 from graphsum.transforms.views import tokens
 
@@ -57,6 +57,8 @@ class DistanceAttention(FullAttention):
 
 
 class CodeTransformer(TreeEncoder):
+    max_nodes = MAX_LENGTH
+
     def __init__(self, config: CodeTransformerConfig, width: int, dropout: float) -> None:
         super().__init__()
         self.type_gain = nn.Parameter(0.5 * torch.randn(width))

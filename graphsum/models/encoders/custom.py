@@ -1,12 +1,16 @@
 """A user's own encoder, which a config names."""
 
+import importlib.util
 import inspect
 import pkgutil
-import runpy
+import sys
+import zlib
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, JsonValue
+from torch.nn.parameter import is_lazy
 
 from graphsum.errors import InputError
 from graphsum.models.encoders.base import Encoder, EncoderSettings
@@ -20,6 +24,15 @@ def _located(source: str) -> str:
     return f"{Path(place).expanduser().resolve()}:{name}" if place.endswith(".py") else source
 
 
+def _imported(path: str) -> ModuleType:
+    """PyG's layers look up their own module, so it stays in `sys.modules`, under a name that hides no other."""
+    spec = importlib.util.spec_from_file_location(f"graphsum_custom_{zlib.crc32(path.encode()):x}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 class CustomConfig(EncoderSettings):
     """`build` runs the user's code. Reading the settings does not."""
 
@@ -30,7 +43,7 @@ class CustomConfig(EncoderSettings):
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         place, _, name = self.source.rpartition(":")
         try:
-            found = runpy.run_path(place).get(name) if place.endswith(".py") else pkgutil.resolve_name(self.source)
+            found = getattr(_imported(place), name) if place.endswith(".py") else pkgutil.resolve_name(self.source)
         except (OSError, ImportError, AttributeError, ValueError) as error:
             raise InputError(f"cannot import the encoder: {error}", self.source) from error
         if not (isinstance(found, type) and issubclass(found, Encoder)):
@@ -39,4 +52,7 @@ class CustomConfig(EncoderSettings):
             arguments = inspect.signature(found).bind(width, dropout, sizes, **self.options)
         except TypeError as error:
             raise InputError(f"must take width, dropout, sizes and its options: {error}", self.source) from error
-        return found(*arguments.args, **arguments.kwargs)
+        encoder = found(*arguments.args, **arguments.kwargs)
+        if any(map(is_lazy, encoder.parameters())):
+            raise InputError("has a lazy layer: give it `width` in place of -1", self.source)
+        return encoder

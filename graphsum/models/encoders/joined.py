@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
+from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings
 from graphsum.models.encoders.sequence import LSTMConfig, TransformerConfig
 from graphsum.models.encoders.tree_lstm import TreeLSTMConfig
 from graphsum.models.sequences import VocabularySizes
@@ -32,11 +32,17 @@ class JoinedConfig(EncoderSettings):
         return self.parts
 
 
-class Joined(TreeEncoder):
+class Joined(Encoder):
     def __init__(self, parts: list[Encoder]) -> None:
         super().__init__()
         self.parts, self._parts = nn.ModuleList(parts), parts
-        self.reads_any_graph = not any(part.needs_check(1, False) for part in parts)
+
+    def check(self, graph: Data) -> None:
+        for part in self._parts:
+            part.check(graph)
+
+    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
+        return any(part.needs_check(num_nodes, is_syntax_tree) for part in self._parts)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         return min(part.graphs_per_batch(num_nodes) for part in self._parts)

@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder, with_position_and_roles
 from graphsum.models.sequences import VocabularySizes
-from graphsum.models.stacks import BiLSTM, RelativeAttention, Transformer, sequences_per_batch
+from graphsum.models.stacks import MAX_LENGTH, BiLSTM, RelativeAttention, Transformer, sequences_per_batch
 from graphsum.transforms.views import CLOSE, MARKS, OPEN, VIEWS, Items, View
 
 _NEEDS = {"tokens": ["all_tokens"], "calls": ["all_tokens"], "linearized": ["levi_graph"]}
@@ -70,6 +70,8 @@ class SequenceEncoder(TreeEncoder):
         super().__init__()
         self.view, self.reads_any_graph = view, view == "linearized"
         self.embedding, self.stack = ItemEmbedding(width), stack
+        if isinstance(stack, Transformer):
+            self.max_nodes = MAX_LENGTH // _ITEMS_PER_NODE.get(view, 1)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         return sequences_per_batch(num_nodes * _ITEMS_PER_NODE.get(self.view, 1))

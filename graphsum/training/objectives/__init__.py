@@ -7,4 +7,4 @@ from graphsum.training.objectives.actor_critic import ActorCriticConfig
 from graphsum.training.objectives.dual import DualConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
 
-ObjectiveConfig = Annotated[LikelihoodConfig | DualConfig | ActorCriticConfig, BY_NAME, named_by_default("likelihood")]
+ObjectiveConfig = Annotated[LikelihoodConfig | DualConfig | ActorCriticConfig, BY_NAME, named_by_default("objective")]

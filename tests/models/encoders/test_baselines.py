@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from torch_geometric.data import Data
 
 from graphsum import InputError
 from graphsum.io.code_records import CodeRecord
@@ -169,3 +170,10 @@ def test_encoders_of_trees_refuse_other_graphs(name):
     assert subject.network.encoder.needs_check(3, is_syntax_tree=False)
     with pytest.raises(InputError, match=r"a\.amr:1: this encoder reads trees"):
         subject.network.encoder.check(subject.graphs[0])
+
+
+def test_full_attention_refuses_a_graph_that_would_not_fit():
+    encoder = Subject.encoding(TREE, {"name": "transformer", "view": "linearized"}).network.encoder
+    assert (encoder.needs_check(600, False), encoder.needs_check(601, False)) == (False, True)
+    with pytest.raises(InputError, match="has 601 nodes, and this encoder reads 600"):
+        encoder.check(Data(num_nodes=601, origin="a"))

@@ -6,18 +6,22 @@ from graphsum.training import evaluate, load_config, train
 
 ENCODER = """
 from pathlib import Path
-from torch_geometric.nn import SAGEConv
+from torch_geometric.nn import BatchNorm, MessagePassing, SAGEConv
 from graphsum.models import Encoded, Encoder
 
 Path(__file__).with_name("imported").touch()
 
+class Own(MessagePassing):
+    def forward(self, x, edge_index):
+        return self.propagate(edge_index, x=x)
+
 class Sage(Encoder):
-    def __init__(self, width, dropout, sizes, aggr):
+    def __init__(self, width, dropout, sizes, aggr, lazy=False):
         super().__init__()
-        self.conv = SAGEConv(width, width, aggr)
+        self.conv, self.own, self.norm = SAGEConv(-1 if lazy else width, width, aggr), Own(), BatchNorm(width)
 
     def forward(self, x, batch):
-        return Encoded(x + self.conv(x, batch.edge_index))
+        return Encoded(self.norm(x + self.conv(self.own(x, batch.edge_index), batch.edge_index)))
 """
 
 
@@ -40,7 +44,10 @@ def test_it_trains_and_is_imported_later_only_when_trusted(configure, tmp_path):
     with pytest.raises(InputError, match=r"model\.encoder\.source"):
         load_config("tune.yaml")
     assert not (tmp_path / "imported").exists()
-    assert graphsum.load("run", trust_code=True).network.encoder.conv.aggr == "max"
+    encoder = graphsum.load("run", trust_code=True).network.encoder
+    assert (encoder.conv.aggr, encoder.norm.module.num_batches_tracked) == ("max", 2)
+    with pytest.raises(InputError, match=r"options\.aggr was max and is now None"):
+        train(configure("source: 'mine.py:Sage'"))
 
 
 @pytest.mark.parametrize(
@@ -48,6 +55,7 @@ def test_it_trains_and_is_imported_later_only_when_trusted(configure, tmp_path):
     [
         ("source: Sage", "file.py:Class"),
         ("source: 'absent.py:Sage'", "cannot import"),
+        ("source: 'mine.py:Sage', options: {aggr: max, lazy: true}", "lazy layer"),
         ("source: 'torch.nn:Linear'", "not a subclass"),
         ("source: 'mine.py:Sage'", "missing a required argument: 'aggr'"),
     ],
