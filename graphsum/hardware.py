@@ -1,6 +1,7 @@
 """Settings that follow the machine."""
 
 import ctypes
+import mmap
 import os
 import platform
 
@@ -10,6 +11,7 @@ import torch
 from graphsum.errors import InputError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_HEAP_BYTES = 2**31
 
 
 def resolve_device(name: str) -> torch.device:
@@ -40,11 +42,16 @@ def peak_megabytes(device: torch.device) -> float:
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from returning large blocks to the system, only to fault them in again in the next step."""
+    """Stop glibc from returning large blocks to the system, only to fault them in again in the next step.
+    And put the heap on huge pages where the system offers them, since tensors span many small ones."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, -1)
+        libc.malloc.restype, size = ctypes.c_void_p, ctypes.c_size_t(_HEAP_BYTES)
+        if block := libc.malloc(size):  # only addresses: no memory is taken until it is written to
+            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, mmap.MADV_HUGEPAGE)
+            libc.free(ctypes.c_void_p(block))
 
 
 def keep_generated_code() -> None:

@@ -28,7 +28,7 @@ class Paths(NamedTuple):
 
 class PathsConfig(EncoderSettings):
     paths: PositiveInt = 200
-    max_path_length: PositiveInt = 9
+    max_path_length: PositiveInt = 8
 
 
 class Code2SeqConfig(PathsConfig):
