@@ -14,6 +14,7 @@ import graphsum
 from benchmarks.measuring import save
 from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.trivial_baselines import name_template
+from graphsum.hardware import keep_freed_memory
 from graphsum.io import from_code
 from graphsum.io.formats import read_records
 from graphsum.io.syntax_tree import NAME
@@ -48,6 +49,7 @@ def main() -> None:
     parser.add_argument("--model", help="by default the bundled one")
     parser.add_argument("--corpus", type=Path, help="the model's training pairs, to count the rows that repeat one")
     arguments = parser.parse_args()
+    keep_freed_memory()
     model, draw = graphsum.load(arguments.model), random.Random(0)
     pairs = map(json.loads, read_lines(arguments.corpus)) if arguments.corpus else ()
     named = [(pair["qualified_name"].rpartition(".")[2], pair) for pair in pairs]

@@ -16,10 +16,11 @@ from bundling.corpus import write_corpus
 from graphsum.model_folder import BUNDLED
 from graphsum.training.finished_run import FinishedRun
 from graphsum.training.run_folder import RunFolder
+from graphsum.training.state import saved_average
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
 # Positions are relative, so the model reads larger trees than it was trained on. That costs little in use.
-MAX_NODES_IN_USE = 300
+MAX_NODES_IN_USE = 200
 
 
 def main() -> None:
@@ -34,6 +35,8 @@ def main() -> None:
         sys.exit(status)
 
     model = graphsum.load(run.path, "cpu")
+    # The last weights: validation BLEU goes on rising for a while after the loss has turned.
+    model.network.load_state_dict(saved_average(run.last))
     model.preprocessing = model.preprocessing.model_copy(update={"max_nodes": MAX_NODES_IN_USE})
     model.save(BUNDLED, torch.float16)
     history = FinishedRun(run.path).history

@@ -26,6 +26,7 @@ from graphsum.models.search import Hypothesis, beam_search
 from graphsum.transforms.attributes import edges_of
 
 _BATCH_SIZE = 64
+_CPU_BATCH_NODES = 4096  # more would cost memory and gain no speed
 _WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 Graphs: TypeAlias = Data | Iterable[Data]
@@ -176,7 +177,7 @@ class Model:
 
         results: list[list[Hypothesis]] = [[] for _ in graphs]
         for rows, members in self._batches(graphs):
-            for row, beam in zip(rows, beam_search(members, config, to_text), strict=True):
+            for row, beam in zip(rows, beam_search(members, config, to_text, self.vocabulary.starts_word), strict=True):
                 results[row] = beam
         return results
 
@@ -225,7 +226,9 @@ class Model:
     def _batches(self, graphs: Sequence[Data]) -> Iterator[tuple[list[int], list[tuple[GraphToSequence, Data]]]]:
         sizes, device = np.array([graph.num_nodes for graph in graphs]), self.members[0].embedding.table.device
         for alike in batches_by_size(sizes, _BATCH_SIZE):
-            limit = min(network.encoder.graphs_per_batch(int(sizes[alike].max())) for network in self.members)
+            largest = int(sizes[alike].max())
+            limit = min(network.encoder.graphs_per_batch(largest) for network in self.members)
+            limit = min(limit, max(1, _CPU_BATCH_NODES // largest)) if device.type == "cpu" else limit
             for rows in np.split(alike, range(limit, len(alike), limit)):
                 batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
                 yield rows.tolist(), [(net, net.encoder.transform(copy.copy(batch)).to(device)) for net in self.members]

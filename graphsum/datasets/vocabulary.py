@@ -5,11 +5,13 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import regex
+import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from torch import Tensor
 from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
@@ -25,6 +27,7 @@ _RESERVED = ("<unk>", "<s>", "</s>")
 # A style is one of these, plus 3 if no space comes before the word.
 _CASES: tuple[Callable[[str], str], ...] = (str, str.capitalize, str.upper)
 _UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
+_WORD_START = regex.compile(r"Ġ[a-z]")  # byte-level BPE spells a space as Ġ
 _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 
 
@@ -75,6 +78,11 @@ class Vocabulary(ABC):
         labels = graph.get("edge_token")
         return [0] * edges_of(graph).size(1) if labels is None else self._roles.role_ids(labels)
 
+    @cached_property
+    def starts_word(self) -> Tensor:
+        """For each of the target's ids, whether a word begins with it."""
+        return torch.tensor(self._starts_word())
+
     def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
         return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
@@ -89,6 +97,9 @@ class Vocabulary(ABC):
     @abstractmethod
     def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
         """The id and style of each piece of a node's text, of which only `limit` are needed."""
+
+    @abstractmethod
+    def _starts_word(self) -> list[bool]: ...
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]: ...
@@ -149,6 +160,10 @@ class Subwords(Vocabulary):
         units = itertools.islice(_units(token), limit)
         return [(id_, style) for unit, style in units for id_ in self._ids(unit)]
 
+    def _starts_word(self) -> list[bool]:
+        pieces = map(self._tokenizer.id_to_token, range(self.sizes.target))
+        return [bool(_WORD_START.match(piece)) for piece in pieces]
+
     def _fields(self) -> dict[str, Any]:
         return {"tokenizer": json.loads(self._tokenizer.to_str())}
 
@@ -190,6 +205,9 @@ class Words(Vocabulary):
 
     def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
         return [(self._source_id.get(token.lower(), UNKNOWN), 0)]
+
+    def _starts_word(self) -> list[bool]:
+        return [word[0].isalpha() for word in (*_RESERVED, *self._target)]
 
     def _fields(self) -> dict[str, Any]:
         return {"source": self._source, "target": self._target}

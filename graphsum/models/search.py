@@ -22,7 +22,10 @@ class Hypothesis(NamedTuple):
 
 @torch.inference_mode()
 def beam_search(
-    members: Sequence[tuple[GraphToSequence, Data]], config: DecodingConfig, to_text: Callable[[list[int]], str]
+    members: Sequence[tuple[GraphToSequence, Data]],
+    config: DecodingConfig,
+    to_text: Callable[[list[int]], str],
+    starts_word: Tensor | None = None,
 ) -> list[list[Hypothesis]]:
     """For each graph, up to `config.beam` different finished texts, best first.
 
@@ -31,6 +34,7 @@ def beam_search(
 
     Args:
         members: One model with its batch, or several, whose probabilities are averaged.
+        starts_word: Marks the pieces that, under `no_repeat`, may not follow themselves.
     """
     beam, device = config.beam, members[0][1].batch.device
     caches = [model.start(batch, beam, config.max_length + 1) for model, batch in members]
@@ -44,6 +48,9 @@ def beam_search(
         each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
         scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
         _forbid(scores, pieces, config.no_repeat)
+        if config.no_repeat and starts_word is not None:
+            last = pieces[..., -1:]
+            scores.scatter_(-1, last.masked_fill(~starts_word.to(device)[last], UNKNOWN), -torch.inf)
         if length > config.max_length:
             scores[..., END + 1 :] = -torch.inf
         size, divisor = scores.size(-1), length**config.length_penalty

@@ -83,6 +83,13 @@ def saved_progress(path: Path) -> Progress:
         return Progress(**json.loads(metadata["progress"]))
 
 
+def saved_average(path: Path) -> dict[str, Tensor]:
+    """The weights that a validation at the checkpoint's step would score."""
+    with _reading(path):
+        tensors = safetensors.torch.load_file(path)
+    return {name.removeprefix("average."): value for name, value in tensors.items() if name.startswith("average.")}
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:

@@ -106,3 +106,16 @@ def test_no_repeat():
     for text, _ in beam_search([(model, batch_of(model, vocabulary, GRAPHS[:1]))], config, vocabulary.decode)[0]:
         pairs = list(itertools.pairwise(text.split()))
         assert len(set(pairs)) == len(pairs) > 3
+
+
+def test_no_repeat_stops_a_stutter_but_not_doubled_signs():
+    model, vocabulary = build("words", size=3)
+    members, config = (
+        [(model, batch_of(model, vocabulary, GRAPHS[:1]))],
+        DecodingConfig(beam=120, max_length=3, no_repeat=3),
+    )
+    for marks, stutters in ((None, True), (vocabulary.starts_word, False)):
+        texts = [text.split() for text, _ in beam_search(members, config, vocabulary.decode, marks)[0]]
+        assert any(a == b for words in texts for a, b in itertools.pairwise(words)) == stutters
+    subwords = Vocabulary.fit(GRAPHS * 2, VocabularyConfig(size=400), Preprocessing())
+    assert subwords.starts_word[subwords.encode("add::")].tolist() == [True, False, False]
