@@ -1,6 +1,6 @@
 # The bundled model, trained further on your own project.
 #   graphsum mine my-project --keep-all --output pairs.jsonl
-#   graphsum train configs/fine-tune.yaml
+#   graphsum train fine-tune
 start_from: bundled
 data:
   corpus: pairs.jsonl

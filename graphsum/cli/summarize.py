@@ -1,5 +1,9 @@
+import atexit
+import gc
 import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,12 +42,13 @@ def summarize(
     as_json: Json = False,
 ) -> None:
     """Print a summary of each function."""
-    from graphsum.hardware import keep_freed_memory
-    from graphsum.io.walking import SourceWalk
+    with _uncollected():
+        from graphsum.hardware import keep_freed_memory
+        from graphsum.io.walking import SourceWalk
 
-    keep_freed_memory()
-    walk = SourceWalk(paths, exclude or (), language)
-    loaded = graphsum.load(model or None, trust_code=trust_code)
+        keep_freed_memory()
+        walk = SourceWalk(paths, exclude or (), language)
+        loaded = graphsum.load(model or None, trust_code=trust_code)
     count, skipped, unreadable = 0, walk.skipped, list(walk.unreadable)
     files = [path for path, _ in walk.files]
     place = {str(path): number for number, path in enumerate(files)}
@@ -61,6 +66,18 @@ def summarize(
     say(f"Summarized {count:,} functions. Skipped: {listing(skipped) or 'nothing'}.")
     if unreadable:
         raise typer.Exit(PARTIAL_SUCCESS if len(unreadable) < len(walk.files) + len(walk.unreadable) else 1)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Imports make a million objects that live to the end, and the collector would go through them many times."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.unfreeze)  # some extensions complain of what is left at the end
 
 
 def _line(result: dict[str, Any]) -> str:
