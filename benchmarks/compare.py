@@ -63,10 +63,10 @@ def planned(arguments: argparse.Namespace) -> list[tuple[Path, list[str], Config
     return runs
 
 
-def is_done(config: Config) -> bool:
+def is_done(config: Config, split: str) -> bool:
     """Whether the run was evaluated after its last validation, with today's settings and data."""
     folder = RunFolder(config.output)
-    record, scores = folder.path / _RECORD, folder.evaluations / "test" / SCORES
+    record, scores = folder.path / _RECORD, folder.evaluations / split / SCORES
     is_evaluated = scores.exists() and scores.stat().st_mtime >= folder.metrics.stat().st_mtime
     return is_evaluated and record.exists() and read_text(record) == description(config)
 
@@ -76,23 +76,25 @@ def description(config: Config) -> str:
     return f"# data: {' '.join(keys)}\n{config.to_yaml()}"
 
 
-def run_all(runs: list[tuple[Path, list[str], Config]], ensemble: bool) -> None:
-    options, seeds = ["--trust-code", *evaluation_options()], dict[Path, list[Path]]()  # the configs are the caller's
+def run_all(runs: list[tuple[Path, list[str], Config]], split: str, ensemble: bool) -> None:
+    options = ["--trust-code", f"--split={split}"]  # the configs are the caller's own
+    options += meteor_options() if split == "test" else []
+    seeds = dict[Path, list[Path]]()
     for number, (path, overrides, config) in enumerate(runs, start=1):
         print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)
         seeds.setdefault(config.output.parent, []).append(config.output)
-        if not is_done(config):
+        if not is_done(config, split):
             run("train", path, *overrides)
             run("evaluate", config.output, *options)
             write_text(config.output / _RECORD, description(config))
     for first, *others in seeds.values() if ensemble else ():
-        scores = RunFolder(first).evaluations / f"test{ENSEMBLE}{1 + len(others)}" / SCORES
+        scores = RunFolder(first).evaluations / f"{split}{ENSEMBLE}{1 + len(others)}" / SCORES
         trained = max((folder / _RECORD).stat().st_mtime for folder in (first, *others))
         if others and not (scores.exists() and scores.stat().st_mtime >= trained):
             run("evaluate", first, *(f"--with={folder}" for folder in others), *options)
 
 
-def evaluation_options() -> list[str]:
+def meteor_options() -> list[str]:
     try:
         check_metrics(["meteor"])
     except GraphsumError as error:
@@ -117,15 +119,17 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="for every run")
     parser.add_argument("--sweep", action="append", default=[], metavar="KEY=V1,V2", help="repeatable")
+    parser.add_argument("--split", choices=["test", "valid"], default="test", help="valid is for tuning")
     parser.add_argument("--ensemble", action="store_true", help="also evaluate each system's seeds together")
     arguments = parser.parse_args()
     try:
         runs = planned(arguments)
-        run_all(runs, arguments.ensemble)
+        run_all(runs, arguments.split, arguments.ensemble)
     except GraphsumError as error:
         sys.exit(f"error: {error}")
     folders = [config.output for *_, config in runs]
-    run("compare", *folders, "--plot", arguments.output / "comparison.png", "--overwrite", to_output=True)
+    options = [f"--evaluation={arguments.split}", f"--plot={arguments.output / 'comparison.png'}", "--overwrite"]
+    run("compare", *folders, *options, to_output=True)
 
 
 if __name__ == "__main__":

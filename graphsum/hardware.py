@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import platform
+from functools import cache
 
 import psutil
 import torch
@@ -41,6 +42,7 @@ def peak_megabytes(device: torch.device) -> float:
     ) / 2**20
 
 
+@cache
 def keep_freed_memory() -> None:
     """Stop glibc from returning large blocks to the system, only to fault them in again in the next step.
     And put the heap on huge pages where the system offers them, since tensors span many small ones."""

@@ -177,7 +177,7 @@ class Model:
 
         results: list[list[Hypothesis]] = [[] for _ in graphs]
         for rows, members in self._batches(graphs):
-            for row, beam in zip(rows, beam_search(members, config, to_text, self.vocabulary.starts_word), strict=True):
+            for row, beam in zip(rows, beam_search(members, config, to_text, self.vocabulary.spelling), strict=True):
                 results[row] = beam
         return results
 

@@ -2,7 +2,7 @@ import pytest
 
 import graphsum
 from graphsum import InputError
-from graphsum.io import from_triples
+from graphsum.io import from_code, from_triples
 from graphsum.model_folder import BUNDLED
 
 CLOSING = {
@@ -34,11 +34,19 @@ def test_it_writes_a_sentence_on_the_subject(model, language):
     summary = model.summarize(CLOSING[language], language)
     assert summary.startswith("Close")
     assert summary.endswith(".")
-    assert "socket" in summary.split(maxsplit=1)[1]
+    assert "socket" in summary.lower()
 
 
 def test_it_reads_the_body(model):
     assert "close" in model.summarize(CLOSING["python"].replace("close_socket", "f"), "python").lower()
+
+
+@pytest.mark.parametrize("max_length", [3, 5, 6, 30])
+def test_it_writes_only_whole_characters(model, max_length):
+    graphs = [from_code(f"def {name}(): return 1", "python") for name in ("größe", "取得", "размер")]
+    texts = [text for beam in model.generate(graphs, n_best=3, max_length=max_length) for text, _ in beam]
+    assert len(texts) == 9
+    assert "\ufffd" not in "".join(texts)
 
 
 def test_it_refuses_graphs_that_are_not_code(model):

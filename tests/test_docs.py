@@ -27,4 +27,6 @@ def test_every_key_and_name_is_documented():
     sections = [Config.model_json_schema(), *Config.model_json_schema()["$defs"].values()]
     fields = [(key, field) for section in sections for key, field in section.get("properties", {}).items()]
     names = {key for key, _ in fields} | {field["const"] for _, field in fields if "const" in field}
-    assert names <= set(re.findall(r"([\w-]+)`", (ROOT / "docs/configs.md").read_text("utf-8")))
+    text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("configs.md", "data.md"))
+    headings = re.findall(r"\w+", " ".join(re.findall(r"(?m)^### (.*)", text)))
+    assert names - {*re.findall(r"([\w-]+)`", text), *headings} == set()

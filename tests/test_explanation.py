@@ -16,7 +16,7 @@ def test_a_new_word_is_traced_to_its_node(toy_run):
     )
     assert words == ["Remove", "one", "kemup", "here."]
     assert graph.node_token[copied[2].argmax()] == "kemup"
-    assert copied[2].max() > 0.5 > copied[0].max()
+    assert copied[2].max() > 0.5 > copied[1].max()  # "one" is not in the code
     torch.testing.assert_close(attention.sum(1), torch.ones(4))
 
 

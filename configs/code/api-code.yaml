@@ -5,6 +5,6 @@ model:
   encoder:
     name: joined
     parts:
-      - {name: lstm, view: tokens, layers: 1}
-      - {name: lstm, view: calls, layers: 1, hidden: 96}
+      - {name: lstm, view: tokens, layers: 1, hidden: 80}
+      - {name: lstm, view: calls, layers: 1, hidden: 48}
   decoder: {name: lstm}

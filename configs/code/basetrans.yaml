@@ -2,4 +2,4 @@
 extends: ../settings/java.yaml
 preprocessing: {all_tokens: true, max_nodes: 220}
 model:
-  encoder: {name: transformer, view: tokens, layers: 2, feed_forward: 512}
+  encoder: {name: transformer, view: tokens, layers: 2, feed_forward: 256}

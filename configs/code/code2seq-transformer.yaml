@@ -2,5 +2,5 @@
 extends: ../settings/java.yaml
 preprocessing: {split_subtokens: false}
 model:
-  encoder: {name: code2seq-transformer, feed_forward: 384}
+  encoder: {name: code2seq-transformer, feed_forward: 192}
 training: {micro_batches: 2}

@@ -2,5 +2,5 @@
 extends: ../settings/java.yaml
 preprocessing: {split_subtokens: false}
 model:
-  encoder: {name: code2seq}
+  encoder: {name: code2seq, hidden: 112}
   decoder: {name: lstm}

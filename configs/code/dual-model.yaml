@@ -2,6 +2,6 @@
 extends: ../settings/java.yaml
 preprocessing: {all_tokens: true, max_nodes: 220}
 model:
-  encoder: {name: lstm, view: tokens, layers: 2, hidden: 128}
+  encoder: {name: lstm, view: tokens, layers: 2, hidden: 64}
   decoder: {name: lstm}
 objective: {name: dual}

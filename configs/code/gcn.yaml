@@ -1,4 +1,4 @@
 # GCN (Kipf and Welling, 2017), one for ancestors and one for siblings.
 extends: ../settings/java.yaml
 model:
-  encoder: {name: gcn, layers: 2, feed_forward: 640}
+  encoder: {name: gcn, layers: 2, feed_forward: 320}

@@ -5,7 +5,7 @@ model:
   encoder:
     name: joined
     parts:
-      - {name: lstm, view: tokens, layers: 1}
+      - {name: lstm, view: tokens, layers: 1, hidden: 80}
       - {name: tree-lstm, leaf_layers: 0}
   decoder: {name: lstm}
 objective: {name: actor-critic, critic_from_epoch: 4.5, actor_from_epoch: 5}

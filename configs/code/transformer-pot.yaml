@@ -1,4 +1,4 @@
 # Transformer(POT): over the nodes in pre-order.
 extends: ../settings/java.yaml
 model:
-  encoder: {name: transformer, view: pot, layers: 2, feed_forward: 512}
+  encoder: {name: transformer, view: pot, layers: 2, feed_forward: 256}

@@ -2,4 +2,4 @@
 extends: ../settings/amr.yaml
 preprocessing: {levi_graph: true}
 model:
-  encoder: {name: gat, edges: graph, layers: 6, feed_forward: 320}
+  encoder: {name: gat, edges: graph, layers: 6, feed_forward: 160}

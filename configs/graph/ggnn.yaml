@@ -2,4 +2,4 @@
 extends: ../settings/amr.yaml
 preprocessing: {levi_graph: true}
 model:
-  encoder: {name: ggnn, hidden: 352}
+  encoder: {name: ggnn, hidden: 176}

@@ -2,5 +2,5 @@
 extends: ../settings/amr.yaml
 preprocessing: {levi_graph: true}
 model:
-  encoder: {name: lstm, view: linearized, layers: 2, hidden: 192}
+  encoder: {name: lstm, view: linearized, layers: 2, hidden: 96}
   decoder: {name: lstm}

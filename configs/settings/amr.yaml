@@ -1,3 +1,8 @@
 # What all systems share in the comparison on AMR.
 extends: ../amr.yaml
+model:
+  width: 128
+  dropout: 0.1
+  decoder: {feed_forward: 256}
+optimizer: {warmup_steps: 40}
 training: {max_epochs: 4, max_minutes: null, validate_every: 1, patience: null}

@@ -34,11 +34,11 @@ class TrainingDisplay(Observer):
     def started(self, trainer: Trainer) -> None:
         self._steps_per_epoch = trainer.steps_per_epoch
         parameters = sum(weight.numel() for weight in trainer.network.parameters())
-        step, attention = trainer.state.progress.step, "fused" if trainer.device.type == "cpu" else "scatter"
+        step = trainer.state.progress.step
         where = f"{trainer.processes.count} × {trainer.device.type}" if trainer.processes.count > 1 else trainer.device
         say(
             f"{f'Resuming at step {step:,}:' if step else 'Training'} {parameters:,} parameters on {where} "
-            f"in {str(trainer.dtype).removeprefix('torch.')}, with {attention} attention"
+            f"in {str(trainer.dtype).removeprefix('torch.')}"
         )
 
     def stepped(self, progress: Progress, done: float) -> None:

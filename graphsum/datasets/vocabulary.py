@@ -2,20 +2,21 @@
 
 import itertools
 import json
+import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import regex
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-from torch import Tensor
 from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
-from graphsum.models.sequences import END, STYLES, UNKNOWN, VocabularySizes
+from graphsum.models.sequences import END, STYLES, UNKNOWN, Spelling, VocabularySizes
 from graphsum.transforms.attributes import edges_of
 from graphsum.transforms.split_subtokens import SUBTOKEN
 from graphsum.transforms.token_ids import TokenIds, by_frequency
@@ -57,7 +58,7 @@ class Vocabulary(ABC):
             for token, kind in zip(graph.node_token, node_kinds(graph), strict=True):
                 (leaves if kind else types)[token] += 1
             for reference in graph.references:
-                targets.update(preprocessing.target(reference).split())
+                targets.update(normalize("NFC", preprocessing.target(reference)).split())
         labels = {"types": by_frequency(types), "roles": by_frequency(roles)}
         return _KINDS[config.kind].learn(labels, leaves, targets, config.size)
 
@@ -78,14 +79,13 @@ class Vocabulary(ABC):
         labels = graph.get("edge_token")
         return [0] * edges_of(graph).size(1) if labels is None else self._roles.role_ids(labels)
 
-    @cached_property
-    def starts_word(self) -> Tensor:
-        """For each of the target's ids, whether a word begins with it."""
-        return torch.tensor(self._starts_word())
-
     def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
         return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
+
+    @cached_property
+    @abstractmethod
+    def spelling(self) -> Spelling: ...
 
     @abstractmethod
     def encode(self, text: str) -> list[int]:
@@ -99,14 +99,11 @@ class Vocabulary(ABC):
         """The id and style of each piece of a node's text, of which only `limit` are needed."""
 
     @abstractmethod
-    def _starts_word(self) -> list[bool]: ...
-
-    @abstractmethod
     def _fields(self) -> dict[str, Any]: ...
 
 
 class Subwords(Vocabulary):
-    """Byte-level BPE for both sides, so no text is unknown. Only runs of white space are not kept.
+    """Byte-level BPE for both sides, so no text is unknown. Accents are composed, and runs of spaces become one.
 
     A word has the same pieces whatever its case and whatever comes before it, so `Depth` in `maxDepth` can be
     copied as `depth`. In a target, a marker before the word gives its style: `max <glued, capitalized> depth`.
@@ -160,17 +157,29 @@ class Subwords(Vocabulary):
         units = itertools.islice(_units(token), limit)
         return [(id_, style) for unit, style in units for id_ in self._ids(unit)]
 
-    def _starts_word(self) -> list[bool]:
-        pieces = map(self._tokenizer.id_to_token, range(self.sizes.target))
-        return [bool(_WORD_START.match(piece)) for piece in pieces]
+    @cached_property
+    def spelling(self) -> Spelling:
+        pieces = [self._tokenizer.id_to_token(id_) for id_ in range(self.sizes.target)]
+        missing = [[_missing_bytes(piece, before) for piece in pieces] for before in range(4)]
+        return Spelling(torch.tensor([bool(_WORD_START.match(piece)) for piece in pieces]), torch.tensor(missing))
 
     def _fields(self) -> dict[str, Any]:
         return {"tokenizer": json.loads(self._tokenizer.to_str())}
 
 
+def _missing_bytes(piece: str, missing: int) -> int:
+    """How many bytes a text's last character lacks after a piece, if it lacked `missing` before."""
+    for byte in piece:
+        continues = "¡" <= byte <= "¿" or "Ģ" <= byte <= "Ń"  # as byte-level BPE spells 0x80 to 0xBF
+        if continues != bool(missing) or byte in "ÀÁ" or "õ" <= byte <= "ÿ":
+            return sys.maxsize
+        missing = missing - 1 if continues else sum(lead <= byte <= "ô" for lead in "Âàð")
+    return missing
+
+
 def _units(text: str) -> Iterator[tuple[str, int]]:
     """The words and signs of a text, each in the form that BPE sees, with its style."""
-    for match in _UNIT.finditer(text.encode(errors="replace").decode()):
+    for match in _UNIT.finditer(normalize("NFC", text.encode(errors="replace").decode())):
         word, is_glued = match["word"], not match["space"] and match.start() > 0
         if word is None:
             yield match["sign"] if is_glued else f" {match['sign']}", 0
@@ -194,20 +203,22 @@ class Words(Vocabulary):
     def learn(cls, labels: Labels, leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
         lowered: Counter[str] = Counter()
         for token, count in leaves.items():
-            lowered[token.lower()] += count
+            lowered[normalize("NFC", token).lower()] += count
         return cls(labels, by_frequency(lowered)[:size], by_frequency(targets)[:size])
 
     def encode(self, text: str) -> list[int]:
-        return [self._target_id.get(word, UNKNOWN) for word in text.split()]
+        return [self._target_id.get(word, UNKNOWN) for word in normalize("NFC", text).split()]
 
     def decode(self, ids: list[int]) -> str:
         return " ".join(self._target[id_ - len(_RESERVED)] for id_ in ids if id_ >= len(_RESERVED))
 
     def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
-        return [(self._source_id.get(token.lower(), UNKNOWN), 0)]
+        return [(self._source_id.get(normalize("NFC", token).lower(), UNKNOWN), 0)]
 
-    def _starts_word(self) -> list[bool]:
-        return [word[0].isalpha() for word in (*_RESERVED, *self._target)]
+    @cached_property
+    def spelling(self) -> Spelling:
+        starts_word = torch.tensor([word[0].isalpha() for word in (*_RESERVED, *self._target)])
+        return Spelling(starts_word, torch.zeros(4, len(starts_word), dtype=torch.long))
 
     def _fields(self) -> dict[str, Any]:
         return {"source": self._source, "target": self._target}

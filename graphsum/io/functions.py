@@ -21,6 +21,7 @@ from graphsum.io.text import check_size, decode_source, read_bytes
 _CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
 _CLOSING = regex.compile(rb"\}|end\b")
 _IGNORES_INDENTATION = regex.compile(rb"$|#|//|/?\*|\w+:$")
+_AS_LETTERS = bytes(range(128)) + b"x" * 128  # in a pattern of bytes, \w knows only ASCII
 
 
 @dataclass
@@ -190,17 +191,18 @@ class Source:
 
     def _recover(self, found: list[Function]) -> Iterator[Function]:
         """Functions that a syntax error hid or ran together, each parsed alone as far as it is indented."""
-        header = regex.compile(self.language.header.encode())
+        header, lettered = regex.compile(self.language.header.encode()), self.content.translate(_AS_LETTERS)
         sound = {row for f in found if not f.syntax_error for row in range(f.line - 1, f.end_line)}
         broken = [function for function in found if function.syntax_error]
         row = end_row = 0
         while row < len(self._lines):
             start = self._line_starts[row] + self._indentation(row)
-            match = None if row in sound else header.match(self.content, start)
+            match = None if row in sound else header.match(lettered, start)
             if match is None or b"\n" in match[0] or self._is_quoted(start):
                 row += 1
                 continue
-            name, previous_end, end_row = match["name"].decode(), end_row, self._block_end(row)
+            name = self.content[slice(*match.span("name"))].decode()
+            previous_end, end_row = end_row, self._block_end(row)
             known = next((f for f in broken if f.name == name and previous_end < f.line <= row + 1 <= f.end_line), None)
             if known is None or known.end_line > end_row:
                 first = self._line_starts[known.line - 1 if known else row]

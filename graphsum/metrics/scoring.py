@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, get_args
+from unicodedata import normalize
 
 from sacrebleu.metrics import BLEU, CHRF
 
@@ -101,7 +102,7 @@ def score(
 
 
 def _prepare(lowercase: bool, tokenizer: Callable[[str], str], text: str) -> str:
-    return tokenizer(text.lower() if lowercase else text)
+    return tokenizer(normalize("NFC", text.lower() if lowercase else text))
 
 
 def _tokenizer(name: str | None) -> Callable[[str], str]:

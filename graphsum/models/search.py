@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 from torch_geometric.data import Data
 
 from graphsum.models.config import DecodingConfig
 from graphsum.models.graph_to_sequence import GraphToSequence
-from graphsum.models.sequences import END, START, UNKNOWN
+from graphsum.models.sequences import END, START, UNKNOWN, Spelling
 
 
 class Hypothesis(NamedTuple):
@@ -25,7 +26,7 @@ def beam_search(
     members: Sequence[tuple[GraphToSequence, Data]],
     config: DecodingConfig,
     to_text: Callable[[list[int]], str],
-    starts_word: Tensor | None = None,
+    spelling: Spelling,
 ) -> list[list[Hypothesis]]:
     """For each graph, up to `config.beam` different finished texts, best first.
 
@@ -34,7 +35,6 @@ def beam_search(
 
     Args:
         members: One model with its batch, or several, whose probabilities are averaged.
-        starts_word: Marks the pieces that, under `no_repeat`, may not follow themselves.
     """
     beam, device = config.beam, members[0][1].batch.device
     caches = [model.start(batch, beam, config.max_length + 1) for model, batch in members]
@@ -43,14 +43,18 @@ def beam_search(
     pieces = torch.full((len(graphs), beam, 1), START, device=device)  # [B, K, length]
     totals = torch.full((len(graphs), beam), -torch.inf, device=device)
     totals[:, 0] = 0.0  # the hypotheses start alike, so only one counts
+    starts_word, missing_after = (table.to(device) for table in spelling)
+    missing = torch.zeros_like(pieces[..., 0])  # the bytes that each hypothesis's last character lacks
 
     for length in range(1, config.max_length + 2):
         each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
         scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
         _forbid(scores, pieces, config.no_repeat)
-        if config.no_repeat and starts_word is not None:
+        if config.no_repeat:  # a word of one piece may not follow itself
             last = pieces[..., -1:]
-            scores.scatter_(-1, last.masked_fill(~starts_word.to(device)[last], UNKNOWN), -torch.inf)
+            scores.scatter_(-1, last.masked_fill(~starts_word[last], UNKNOWN), -torch.inf)
+        breaks_a_character = missing_after > max(0, config.max_length - length)
+        scores += F.embedding(missing, torch.where(breaks_a_character, -torch.inf, 0.0))
         if length > config.max_length:
             scores[..., END + 1 :] = -torch.inf
         size, divisor = scores.size(-1), length**config.length_penalty
@@ -75,8 +79,10 @@ def beam_search(
         kept = _fill_gaps(going, device)
         graphs = [graphs[row] for row in kept.tolist()]
         totals, pieces = totals[kept], candidates.take_along_dim(order.unsqueeze(-1), 1)[kept]
+        sources = kept.unsqueeze(1) * beam + parent.gather(1, order)[kept]
+        missing = missing_after[missing.take(sources), pieces[..., -1]].masked_fill(totals.isinf(), 0)
         for cache in caches:
-            cache.keep(kept, (kept.unsqueeze(1) * beam + parent.gather(1, order)[kept]).flatten())
+            cache.keep(kept, sources.flatten())
 
     ranked = (sorted(texts.items(), key=lambda item: -item[1])[:beam] for texts in finished)
     return [[Hypothesis(*item) for item in items] or [Hypothesis("", -torch.inf)] for items in ranked]

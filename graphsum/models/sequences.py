@@ -23,6 +23,13 @@ class VocabularySizes(NamedTuple):
     roles: int
 
 
+class Spelling(NamedTuple):
+    """What search needs to know of the V pieces that can be written. A piece may hold part of a character."""
+
+    starts_word: Tensor  # [V]
+    missing_bytes: Tensor  # [4, V]: of the last character after a piece, by those before it; huge if it cannot follow
+
+
 @dataclass
 class Packing:
     """Where the items of B sequences, laid end to end, stand in a padded [B, L] grid."""

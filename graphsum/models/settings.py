@@ -1,6 +1,7 @@
 """The base of every section of a config."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -29,7 +30,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            causes = [(_key(each["loc"]), each["msg"].removeprefix("Value error, ")) for each in error.errors()]
+            causes = [(_key(each["loc"]), _cause(each["msg"], each["input"])) for each in error.errors()]
             raise InputError("; ".join(f"{key}: {cause}" if key else cause for key, cause in causes), path) from None
 
     @model_validator(mode="before")
@@ -41,6 +42,11 @@ class Settings(BaseModel):
                 hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f"unknown key {key!r}: {hint}")
         return values
+
+
+def _cause(message: str, value: object) -> str:
+    """pydantic's message, without the names of Python's classes."""
+    return "has no value" if value is None else re.sub(r"^Value error, | (for <class|or instance of) .*", "", message)
 
 
 def _key(location: tuple[int | str, ...]) -> str:

@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,7 +27,23 @@ def test_subwords_give_back_the_text(text):
 
 @given(st.text() | st.text("aB1 _.\u0301ß"))
 def test_subwords_lose_nothing_but_white_space(text):
-    assert SUBWORDS.decode(SUBWORDS.encode(text)) == " ".join(text.split())
+    assert SUBWORDS.decode(SUBWORDS.encode(text)) == " ".join(normalize("NFC", text).split())
+
+
+@pytest.mark.parametrize("kind", ["subwords", "words"])
+def test_an_accent_is_the_same_composed_or_not(kind):
+    graphs = [from_code('def f(cafe\u0301):\n    "Open the cafe\u0301"', "python")] * 3
+    vocabulary = Vocabulary.fit(graphs, VocabularyConfig(kind=kind), Preprocessing())
+    assert vocabulary.decode(vocabulary.encode("café cafe\u0301")) == "café café"
+    assert vocabulary.node_pieces("café", 1) == vocabulary.node_pieces("cafe\u0301", 1)
+
+
+@given(st.text())
+def test_the_spelling_allows_any_text_and_no_part_of_a_character(text):
+    ids, missing = SUBWORDS.encode(text.replace("\ufffd", "")), 0
+    for count, id_ in enumerate(ids, start=1):
+        missing = SUBWORDS.spelling.missing_bytes[missing, id_]
+        assert bool(missing) == ("\ufffd" in SUBWORDS.decode(ids[:count]))
 
 
 def test_a_word_has_the_same_pieces_in_any_case_and_place():

@@ -219,6 +219,15 @@ def test_a_broken_function_is_marked_and_hides_no_other(name, tmp_path):
         assert names == [("one", False), ("bad", True), ("two", False), ("three", False)], broken
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("a.py", "def größe(x):\n    return x x +\n"), ("a.c", "int größe(int x) {\n  return (x;\n}\n")],
+)
+def test_a_broken_function_keeps_its_whole_name(tmp_path, name, source):
+    (tmp_path / name).write_text(source, "utf-8")
+    assert [(graph.name, graph.syntax_error) for graph in read_functions(tmp_path / name)] == [("größe", True)]
+
+
 def test_a_declared_encoding_is_followed_and_other_bytes_are_named(tmp_path):
     text = "def f():\n    return 'café'\n"
     assert "café" in functions_in(tmp_path, "a.py", f"# coding: latin-1\n{text}".encode("latin-1"))[0].node_token

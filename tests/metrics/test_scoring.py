@@ -128,3 +128,9 @@ def test_t5s_webnlg_scores(shared, part, rows, published, ours):
     assert BLEU(tokenize="none", force=True).corpus_score(words(texts), streams).score == pytest.approx(
         published, abs=0.01
     )
+
+
+def test_an_accent_is_the_same_composed_or_not():
+    assert values(["the cafe\u0301 is open"], ["the café is open"]) == values(
+        ["the café is open"], ["the café is open"]
+    )

@@ -75,7 +75,7 @@ def test_label_smoothing_is_that_of_cross_entropy():
 def test_a_wide_beam_finds_the_best_texts_with_their_uncached_scores():
     model, vocabulary = build("words", size=3)
     config = DecodingConfig(beam=120, max_length=3, length_penalty=0.6)
-    beams = beam_search([(model, batch_of(model, vocabulary, GRAPHS))], config, vocabulary.decode)
+    beams = beam_search([(model, batch_of(model, vocabulary, GRAPHS))], config, vocabulary.decode, vocabulary.spelling)
     texts = [list(ids) for length in (1, 2, 3) for ids in itertools.product([3, 4, 5], repeat=length)]
     for graph, beam in zip(GRAPHS, beams, strict=True):
         scores = {}
@@ -96,14 +96,18 @@ def test_a_beam_of_one_takes_the_likeliest_piece_each_time():
         while len(ids) <= 6 and ids[-1] != END:
             first_allowed = END + (len(ids) == 1)
             ids.append(first_allowed + int(model.step(torch.tensor([ids[-1:]]), cache)[0, 0, first_allowed:].argmax()))
-    ((best,),) = beam_search([(model, batch)], DecodingConfig(beam=1, max_length=6), vocabulary.decode)
+    ((best,),) = beam_search(
+        [(model, batch)], DecodingConfig(beam=1, max_length=6), vocabulary.decode, vocabulary.spelling
+    )
     assert best.text == vocabulary.decode(ids)
 
 
 def test_no_repeat():
     model, vocabulary = build("words", size=3)
     config = DecodingConfig(max_length=30, no_repeat=2, length_penalty=3)
-    for text, _ in beam_search([(model, batch_of(model, vocabulary, GRAPHS[:1]))], config, vocabulary.decode)[0]:
+    for text, _ in beam_search(
+        [(model, batch_of(model, vocabulary, GRAPHS[:1]))], config, vocabulary.decode, vocabulary.spelling
+    )[0]:
         pairs = list(itertools.pairwise(text.split()))
         assert len(set(pairs)) == len(pairs) > 3
 
@@ -114,8 +118,9 @@ def test_no_repeat_stops_a_stutter_but_not_doubled_signs():
         [(model, batch_of(model, vocabulary, GRAPHS[:1]))],
         DecodingConfig(beam=120, max_length=3, no_repeat=3),
     )
-    for marks, stutters in ((None, True), (vocabulary.starts_word, False)):
-        texts = [text.split() for text, _ in beam_search(members, config, vocabulary.decode, marks)[0]]
+    as_signs = vocabulary.spelling._replace(starts_word=torch.zeros(6, dtype=torch.bool))
+    for spelling, stutters in ((as_signs, True), (vocabulary.spelling, False)):
+        texts = [text.split() for text, _ in beam_search(members, config, vocabulary.decode, spelling)[0]]
         assert any(a == b for words in texts for a, b in itertools.pairwise(words)) == stutters
     subwords = Vocabulary.fit(GRAPHS * 2, VocabularyConfig(size=400), Preprocessing())
-    assert subwords.starts_word[subwords.encode("add::")].tolist() == [True, False, False]
+    assert subwords.spelling.starts_word[subwords.encode("add::")].tolist() == [True, False, False]

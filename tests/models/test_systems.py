@@ -28,7 +28,8 @@ def test_it_overfits_a_tiny_set(system):
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-    beams = beam_search([(network.eval(), subject.batch())], DecodingConfig(max_length=20), subject.vocabulary.decode)
+    members, vocabulary = [(network.eval(), subject.batch())], subject.vocabulary
+    beams = beam_search(members, DecodingConfig(max_length=20), vocabulary.decode, vocabulary.spelling)
     assert [beam[0].text for beam in beams] == [graph.references[0] for graph in subject.graphs]
 
 
@@ -59,7 +60,9 @@ def test_bfloat16_gives_nearly_the_same_loss(system):
 def test_a_search_gives_the_scores_of_whole_texts(system):
     subject = Subject.of(system)
     config = DecodingConfig(beam=3, max_length=4, length_penalty=0)
-    for row, beam in enumerate(beam_search([(subject.network, subject.batch())], config, str)):
+    for row, beam in enumerate(
+        beam_search([(subject.network, subject.batch())], config, str, subject.vocabulary.spelling)
+    ):
         for text, score in beam:
             batch = subject.batch(slice(row, row + 1))
             batch.target_id = torch.tensor([*eval(text), END])

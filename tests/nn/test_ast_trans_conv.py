@@ -5,8 +5,9 @@ import sys
 
 import pytest
 import torch
-from torch_geometric.data import Batch
+from torch_geometric.data import Batch, Data
 from torch_geometric.explain import Explainer, GNNExplainer
+from torch_geometric.transforms import ToSparseTensor
 
 from graphsum import InputError
 from graphsum.nn import ASTTransConv, ASTTransEncoder
@@ -158,6 +159,17 @@ def test_sparse_adjacency():
     adj_t = torch.sparse_coo_tensor(edge_index.flip(0), torch.ones(len(order)), (30, 30), check_invariants=True)
     conv = ASTTransConv(12, 8)
     out = conv(x, adj_t.to_sparse_csr(), edge_type[order], edge_distance[order])
+    torch.testing.assert_close(out, conv(x, edge_index, edge_type, edge_distance))
+
+
+@both_backends
+def test_a_sparse_tensor_from_pygs_transform(backend):
+    torch_sparse = pytest.importorskip("torch_sparse")
+    _, x, (edge_index, edge_type, edge_distance) = problem()
+    data = ToSparseTensor()(Data(x, edge_index, edge_type=edge_type, edge_distance=edge_distance))
+    conv = ASTTransConv(12, 8, backend=backend)
+    out = conv(x, data.adj_t, data.edge_type, data.edge_distance)
+    assert isinstance(data.adj_t, torch_sparse.SparseTensor)
     torch.testing.assert_close(out, conv(x, edge_index, edge_type, edge_distance))
 
 

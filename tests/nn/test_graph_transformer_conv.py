@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from torch import nn
 from torch_geometric.data import Batch
 from torch_geometric.explain import Explainer, GNNExplainer
+from torch_geometric.utils import to_torch_coo_tensor
 
 from graphsum import InputError
 from graphsum.nn import GraphTransformerConv, GraphTransformerEncoder, RelationEncoder
@@ -51,6 +52,19 @@ def test_it_behaves_like_a_pyg_layer():
     torch.testing.assert_close(conv(x, rest[0].int(), rest[1].int(), rest[2], True)[0], out)
     conv.reset_parameters()
     assert not conv(*arguments).allclose(out)
+
+
+@pytest.mark.parametrize("layout", ["torch", "torch_sparse"])
+def test_a_sparse_adjacency_may_stand_for_the_pairs(layout):
+    _, (x, pair_index, pair_relation, relation) = inputs()
+    order = (pair_index[1] * len(x) + pair_index[0]).argsort()
+    if layout == "torch":
+        adj_t = to_torch_coo_tensor(pair_index.flip(0))
+    else:
+        adj_t = pytest.importorskip(layout).SparseTensor.from_edge_index(pair_index.flip(0))
+    conv = GraphTransformerConv(10, 8, 6)
+    out = conv(x, adj_t, pair_relation[order], relation)
+    torch.testing.assert_close(out, conv(x, pair_index, pair_relation, relation))
 
 
 def test_the_explainer_marks_the_pairs_that_reach_a_node():

@@ -42,6 +42,8 @@ def test_overrides(toy_config):
         ("data.split_by=file", "either train"),
         ("data.language=cobol", "unknown language"),
         ("model.width.x=1", "width has no keys"),
+        ("data.root=null", "data.root: has no value$"),
+        ("model=big", "model: Input should be a valid dictionary$"),
         ("seed", "key=value"),
     ],
 )
