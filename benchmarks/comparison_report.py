@@ -43,9 +43,7 @@ def main() -> None:
     save(arguments.name, {"caption": caption(result), "remarks": result.remarks, "systems": systems})
     print(table(result))
     if arguments.evaluation == "test":
-        scores = {system.name: system.scores[result.metrics[0]] for system in result.systems}
-        histories = {system.name: system.runs[0].history for system in result.systems if system.runs}
-        plot_comparison(scores, result.metrics[0], histories, result_path(f"{arguments.name}.png"))
+        plot_comparison(*result.to_plot(), result_path(f"{arguments.name}.png"))
 
 
 if __name__ == "__main__":

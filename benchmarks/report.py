@@ -4,8 +4,9 @@ import argparse
 from typing import Any
 
 from benchmarks.measuring import save
-from graphsum.datasets.trivial_baselines import name_template, nearest_texts
-from graphsum.training.finished_run import FinishedRun, Rows
+from graphsum.datasets.trivial_baselines import trivial_texts
+from graphsum.training.finished_run import FinishedRun
+from graphsum.training.run_folder import Rows
 
 
 def scores(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, Any]:
@@ -42,10 +43,7 @@ def main() -> None:
             f"test[{cut}:]": scores(run, rows[cut:], metrics),
         }
     if "node_kind" in test[0]:
-        for name, texts in {
-            "name template": [name_template(graph.name) for graph in test],
-            "nearest training example": list(nearest_texts(run.graphs("train"), test)),
-        }.items():
+        for name, texts in trivial_texts(run.graphs("train"), test).items():
             results[name] = scores(run, [row | {"text": text} for row, text in zip(rows, texts, strict=True)], metrics)
     save(run.name, results)
 

@@ -11,7 +11,7 @@ from bundling.mining import mined_records
 from bundling.sources import SOURCES
 from bundling.summaries import as_sentence, pattern_of
 from graphsum.io.languages import LANGUAGES
-from graphsum.io.text import write_json_lines
+from graphsum.io.writing import write_json_lines
 
 Record = dict[str, Any]
 

@@ -7,25 +7,19 @@ from typing import Any
 from bundling.fetching import folders_of
 from bundling.sources import Source
 from graphsum.datasets.mining import mine
-from graphsum.io.languages import language_of
-from graphsum.io.text import read_lines, write_json_lines
+from graphsum.io.text import read_lines
 from graphsum.io.walking import SourceWalk
+from graphsum.io.writing import write_json_lines
 
 
 def mined_records(source: Source, work: Path) -> list[dict[str, Any]]:
     """As `graphsum mine --keep-all` writes them, each with its `fingerprint`."""
     output = work / "mined" / f"{source.language}-{source.name.replace('/', '-')}.jsonl"
     if not output.exists():
-        walk = SourceWalk(folders_of(source, work / "downloads"), source.exclude, None)
-        walk.files = [(path, top) for path, top in walk.files if _is_in(source.language, path)]
+        walk = SourceWalk(folders_of(source, work / "downloads"), source.exclude, source.language)
         write_json_lines(output, (
             record | {"project": source.name, "fingerprint": fingerprint}
             for mined in mine(walk, source.language, keep_all=True)
             for record, fingerprint in zip(mined.records, mined.fingerprints, strict=True)
         ))  # fmt: skip
     return [json.loads(line) for line in read_lines(output) if line]
-
-
-def _is_in(language: str, path: Path) -> bool:
-    found = language_of(path)
-    return found is not None and language == ("cpp" if language == "cpp" and path.suffix == ".h" else found.name)

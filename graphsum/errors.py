@@ -1,5 +1,7 @@
 """The errors that graphsum raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -19,3 +21,14 @@ class InputError(GraphsumError, ValueError):
             return self.cause if self.line is None else f"line {self.line}: {self.cause}"
         place = self.path if self.line is None else f"{self.path}:{self.line}"
         return f"{place}: {self.cause}"
+
+
+@contextmanager
+def reading_own(path: Path, kind: str = "file") -> Iterator[None]:
+    """Around the reading of what graphsum wrote itself, where any failure means damage."""
+    try:
+        yield
+    except (GraphsumError, MemoryError):
+        raise
+    except Exception as error:  # tokenizers raises the base class
+        raise InputError(f"the {kind} is damaged: {' '.join(repr(error).split())[:200]}", path) from error

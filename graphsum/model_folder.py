@@ -1,8 +1,7 @@
 """A trained model on disk: its config, its tokenizer and its weights. None of them can hold code."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import safetensors.torch
@@ -11,10 +10,11 @@ from torch import Tensor
 
 from graphsum.datasets import Preprocessing
 from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.errors import InputError
-from graphsum.io.text import read_text, replacing, write_text
+from graphsum.errors import InputError, reading_own
+from graphsum.io.text import read_text
+from graphsum.io.writing import replacing, write_text
 from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
-from graphsum.models.settings import Settings
+from graphsum.settings import Settings
 
 FORMAT_VERSION = 1
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
@@ -73,12 +73,5 @@ class ModelFolder:
         with replacing(self.path / WEIGHTS) as partial:
             partial.write_bytes(safetensors.torch.save(weights))
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:  # tokenizers raises the base class
-            cause = f"the model folder is damaged: {' '.join(repr(error).split())[:200]}"
-            raise InputError(cause, self.path) from error
+    def _reading(self) -> AbstractContextManager[None]:
+        return reading_own(self.path, "model folder")

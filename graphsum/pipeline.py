@@ -207,6 +207,8 @@ class Model:
             name = graph.get("origin") or graph.get("name") or f"graph {number}"
             if knows_only_code and graph.get("edge_token"):
                 raise InputError("the model learned from source code, and this graph has labelled edges", name)
+            if "node_kind" in graph and not labels["types"]:
+                raise InputError("this is source code, and the model learned from other graphs", name)
             for network in self.members:
                 if network.encoder.needs_check(graph.num_nodes, "node_kind" in graph):
                     roles = torch.tensor(self.vocabulary.edge_roles(graph), dtype=torch.long)

@@ -8,12 +8,16 @@ from graphsum.training import Config, load_config
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/layers.md", "docs/summarizing.md", "docs/comparing.md"])
-def test_the_examples_run(page):
+def run_examples(page):
     blocks, names = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL), {}
     assert blocks
     for block in blocks:
         exec(block, names)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/layers.md", "docs/summarizing.md", "docs/comparing.md"])
+def test_the_examples_run(page):
+    run_examples(page)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import shutil
 import string
 
 import pytest
@@ -14,9 +15,10 @@ import graphsum
 from graphsum import InputError
 from graphsum.cli import app
 from graphsum.datasets import collate
-from graphsum.io import from_amr, from_code, from_triples
+from graphsum.io import from_amr, from_triples
 from graphsum.models.sequences import END, START
 from graphsum.training import evaluate, load_config, train
+from tests.test_docs import run_examples
 
 CONFIG = """
 data: {train: train.txt, valid: valid.txt, test: valid.txt, workers: 1}
@@ -68,7 +70,7 @@ def test_nodes_of_several_words_are_copied_exactly(model, folder):
 def test_names_order_and_the_rest_of_the_batch_change_nothing(model):
     graph = from_amr("(p / pay-01 :ARG0 (a / Alan :mod (b / Bean)) :ARG2 (n / New :mod b) :quant 3)")
     same = from_amr("(x / pay-01 :quant 3 :ARG2 (y / New :mod (z / Bean)) :ARG0 (p / Alan :mod z))")
-    others = [from_amr("(r / rain-01)"), from_triples([("a", "unseen", "b")]), from_code("x = 1", "python")]
+    others = [from_amr("(r / rain-01)"), from_triples([("a", "unseen", "b")])]
     (alone,), (*_, among) = model.embed([graph]), model.embed([*others, same])
     torch.testing.assert_close(
         among[[same.node_token.index(token) for token in graph.node_token]], alone, atol=1e-5, rtol=0
@@ -142,3 +144,14 @@ def test_a_model_pickles_and_reads_a_graph_without_edge_index(model):
 def test_tokenised_output_is_joined_on_request(model, monkeypatch):
     monkeypatch.setattr(model.vocabulary, "decode", lambda _: 'He said , " 1,533.0 &amp; more . "')
     assert model.generate([from_amr("(a / a)")], detokenize="en") == ['He said, "1,533.0 &amp; more."']
+
+
+def test_source_code_is_refused(model):
+    with pytest.raises(InputError, match="this is source code"):
+        model.summarize("def f(): pass", "python")
+
+
+def test_the_example_in_the_docs_runs(folder, tmp_path, monkeypatch):
+    shutil.copytree(folder / "run", tmp_path / "runs/webnlg")
+    monkeypatch.chdir(tmp_path)
+    run_examples("docs/graph-to-text.md")

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
@@ -30,6 +31,7 @@ for command in (
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "`torch.jit.script`")  # PyG calls it on import, which no user can change
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -31,6 +31,4 @@ def compare(
     for line in (caption(result), *result.remarks):
         say(line)
     if plot:
-        scores = {system.name: system.scores[result.metrics[0]] for system in result.systems}
-        histories = {system.name: system.runs[0].history for system in result.systems if system.runs}
-        viz.plot_comparison(scores, result.metrics[0], histories, plot)
+        viz.plot_comparison(*result.to_plot(), plot)

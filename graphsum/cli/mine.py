@@ -14,7 +14,6 @@ from graphsum.cli.terminal import (
     progress_bar,
     say,
 )
-from graphsum.errors import InputError
 
 
 def mine(
@@ -30,11 +29,10 @@ def mine(
 ) -> None:
     """Write the documented functions of some source code as JSON lines, to train on."""
     from graphsum.datasets import mining
-    from graphsum.io.text import write_json_lines
     from graphsum.io.walking import SourceWalk
+    from graphsum.io.writing import check_output, write_json_lines
 
-    if output.exists() and not (overwrite and output.is_file()):
-        raise InputError("exists: choose another name, or pass --overwrite to replace a file", output)
+    check_output(output, overwrite)
     walk = SourceWalk(paths, exclude or (), language)
     records, dropped, unreadable = [], Counter[str](), list(walk.unreadable)
     with progress_bar() as bar:

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import Piece, Vocabulary, node_kinds
+from graphsum.datasets.vocabulary import Piece, Vocabulary
 from graphsum.models.sequences import MAX_PIECES
-from graphsum.transforms.attributes import edges_of
+from graphsum.transforms.attributes import edges_of, node_kinds
 
 _BATCHES_PER_POOL = 16
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -25,8 +25,8 @@ def cached_columns(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mappi
 
 def _write(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> None:
     """The folder appears whole or not at all, so runs can share a cache."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    partial = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
+    partial = folder.with_name(f".partial-{uuid.uuid4().hex}")
+    partial.mkdir(parents=True)
     try:
         with ExitStack() as stack:
             offsets = stack.enter_context((partial / _OFFSETS).open("wb"))

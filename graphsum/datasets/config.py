@@ -9,11 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.io.code_records import CodeRecord
 from graphsum.io.doc_comments import first_sentence
 from graphsum.io.formats import Format, Record
 from graphsum.io.languages import language_named
-from graphsum.models.settings import Settings
+from graphsum.settings import Settings
 from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]
@@ -78,7 +77,7 @@ class Preprocessing(Settings):
     plain_targets: bool = False
 
     def parse(self, record: Record) -> Data:
-        return record.graph(self.all_tokens) if isinstance(record, CodeRecord) else record.graph()
+        return record.graph(self.all_tokens)
 
     def graph(self, graph: Data) -> Data:
         """The graph as the model reads it. Only syntax trees are split and cut."""

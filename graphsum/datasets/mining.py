@@ -61,9 +61,9 @@ def mine(
         yield result
 
 
-def reason_to_drop(function: Function) -> str | None:
+def reason_to_drop(function: Function, keep_all: bool = False) -> str | None:
     """The AST-Trans paper's filters, and those for functions from which nothing can be learned."""
-    return _flaw(function) or _filtered_kind(function)
+    return _flaw(function) or (None if keep_all else _filtered_kind(function))
 
 
 def _flaw(function: Function) -> str | None:
@@ -104,9 +104,7 @@ def _mine_file(language: str | None, keep_all: bool, path: Path) -> Mined:
         return Mined(error=error)
     result = Mined()
     for function in functions:
-        flaw = _flaw(function)
-        kind = None if flaw else _filtered_kind(function)
-        reason = flaw or (None if keep_all else kind)
+        reason = reason_to_drop(function, keep_all)
         if reason is None:
             code = function.code
             graph = from_code(code, function.language.name, on_error="keep")  # as training will read it
@@ -114,6 +112,7 @@ def _mine_file(language: str | None, keep_all: bool, path: Path) -> Mined:
         if reason:
             result.dropped[reason] += 1
             continue
+        kind = keep_all and _filtered_kind(function)
         result.fingerprints.append(fingerprint(graph))
         result.records.append({
             "code": code, "language": function.language.name, "summary": function.summary,

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch_geometric.data import Data
@@ -43,3 +43,9 @@ def _vectors(bags: list[Counter[str]], rarity: dict[str, tuple[int, float]]) -> 
         values += [weight / length for weight in weights.values()]
     index = torch.tensor(places, dtype=torch.long).view(-1, 2).T
     return torch.sparse_coo_tensor(index, values, (len(bags), len(rarity)), check_invariants=False).coalesce()
+
+
+def trivial_texts(training: Iterable[Data], test: Sequence[Data]) -> dict[str, list[str]]:
+    """The outputs of each baseline that applies."""
+    template = {"name template": [name_template(graph.name) for graph in test]} if "node_kind" in test[0] else {}
+    return template | {"nearest training example": list(nearest_texts(training, test))}

@@ -17,7 +17,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.config import Preprocessing, VocabularyConfig
 from graphsum.models.sequences import END, STYLES, UNKNOWN, Spelling, VocabularySizes
-from graphsum.transforms.attributes import edges_of
+from graphsum.transforms.attributes import edges_of, node_kinds
 from graphsum.transforms.split_subtokens import SUBTOKEN
 from graphsum.transforms.token_ids import TokenIds, by_frequency
 
@@ -30,11 +30,6 @@ _CASES: tuple[Callable[[str], str], ...] = (str, str.capitalize, str.upper)
 _UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
 _WORD_START = regex.compile(r"Ġ[a-z]")  # byte-level BPE spells a space as Ġ
 _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
-
-
-def node_kinds(graph: Data) -> list[int]:
-    """Outside syntax trees, every node is text."""
-    return [1] * graph.num_nodes if (kinds := graph.get("node_kind")) is None else kinds.tolist()
 
 
 class Vocabulary(ABC):
@@ -159,7 +154,7 @@ class Subwords(Vocabulary):
 
     @cached_property
     def spelling(self) -> Spelling:
-        pieces = [self._tokenizer.id_to_token(id_) for id_ in range(self.sizes.target)]
+        pieces = [self._tokenizer.id_to_token(id_) or "" for id_ in range(self.sizes.target)]
         missing = [[_missing_bytes(piece, before) for piece in pieces] for before in range(4)]
         return Spelling(torch.tensor([bool(_WORD_START.match(piece)) for piece in pieces]), torch.tensor(missing))
 

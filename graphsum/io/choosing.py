@@ -6,7 +6,6 @@ from torch_geometric.data import Data
 
 from graphsum.errors import InputError
 from graphsum.io.code import read_functions
-from graphsum.io.code_records import CodeRecord
 from graphsum.io.formats import read_records
 from graphsum.io.languages import language_of
 from graphsum.io.text import STANDARD_INPUT
@@ -17,8 +16,7 @@ def read_one(path: Path, which: str = "1", language: str | None = None, all_toke
     if language_of(path) or path == STANDARD_INPUT or (language and path.is_file() and not path.suffix):
         graphs = read_functions(path, language, all_tokens)
     else:
-        records = (record for _, record in read_records(path, language))
-        graphs = (each.graph(all_tokens) if isinstance(each, CodeRecord) else each.graph() for each in records)
+        graphs = (record.graph(all_tokens) for _, record in read_records(path, language))
     number = 0
     for number, graph in enumerate(graphs, start=1):
         if which == str(number) or (not which.isdigit() and which in (graph.name, graph.get("qualified_name"))):

@@ -47,17 +47,18 @@ class CodeRecord:
 def summaries_file(path: Path) -> Path | None:
     """The file that goes with a file of code, line by line, if the name is one of a known layout."""
     for code_part, summary_part, _ in _FILE_PAIRS:
-        if code_part in path.name:
-            return path.with_name(path.name.replace(code_part, summary_part))
+        if found := re.search(re.escape(code_part), path.name, re.IGNORECASE):
+            in_its_case = summary_part.upper() if found[0].isupper() else summary_part
+            return path.with_name(path.name.replace(found[0], in_its_case))
     return None
 
 
 def aligned_code_records(path: Path, language: str | None, summaries: Sequence[Path]) -> Iterator[CodeRecord]:
     usual = summaries_file(path)
     codes, *columns = read_aligned([path, *(summaries or ([usual] if usual and usual.exists() else []))])
-    language = language or next((known for part, _, known in _FILE_PAIRS if part in path.name), None)
+    language = language or next((known for part, _, known in _FILE_PAIRS if part in path.name.lower()), None)
     if language is None:
-        raise InputError("this layout does not name its language: set data.language", path)
+        raise InputError("this layout does not name its language: set data.language or --language", path)
     for line, (code, *texts) in enumerate(zip(codes, *columns, strict=True), start=1):
         if " DCNL " in code:
             code, texts = _unfold_code(code), [_unfold_docstring(text) for text in texts]

@@ -44,6 +44,8 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
         return "four-lines"
     if has_targets:
         return "code-lines"
+    if re.match(r"[\s\[]*(\{|$)", first):
+        return "json"
     raise InputError("not a known layout: docs/data.md lists them", path)
 
 

@@ -1,9 +1,11 @@
 """Finding the functions in source code, with their names, lines and documentation."""
 
 import bisect
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import regex
@@ -21,6 +23,7 @@ from graphsum.io.text import check_size, decode_source, read_bytes
 _CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
 _CLOSING = regex.compile(rb"\}|end\b")
 _IGNORES_INDENTATION = regex.compile(rb"$|#|//|/?\*|\w+:$")
+_LINE = attrgetter("line")
 _AS_LETTERS = bytes(range(128)) + b"x" * 128  # in a pattern of bytes, \w knows only ASCII
 
 
@@ -95,11 +98,11 @@ class Source:
         found = [self.describe(self.parsed, node) for node in self.parsed.functions]
         if not self.parsed.root.has_error:
             return found
-        for recovered in self._recover(found):
-            # It takes the place of what the first parse made of the same lines.
-            found = [other for other in found if not (other.syntax_error and _overlap(other, recovered))]
-            found.append(recovered)
-        return sorted(found, key=lambda function: function.line)
+        recovered = list(self._recover(found))
+        # These take the place of what the first parse made of the same lines.
+        lines = {line for function in recovered for line in range(function.line, function.end_line + 1)}
+        kept = [function for function in found if not (function.syntax_error and function.line in lines)]
+        return sorted(kept + recovered, key=_LINE)
 
     def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
         """The function at `node`, or without one, all that `parsed` holds."""
@@ -143,10 +146,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        starts = [0]
-        for line in self._lines:
-            starts.append(starts[-1] + len(line) + 1)
-        return starts
+        return [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
 
     @cached_property
     def _function_nodes(self) -> set[Node]:
@@ -193,7 +193,7 @@ class Source:
         """Functions that a syntax error hid or ran together, each parsed alone as far as it is indented."""
         header, lettered = regex.compile(self.language.header.encode()), self.content.translate(_AS_LETTERS)
         sound = {row for f in found if not f.syntax_error for row in range(f.line - 1, f.end_line)}
-        broken = [function for function in found if function.syntax_error]
+        broken = sorted((function for function in found if function.syntax_error), key=_LINE)
         row = end_row = 0
         while row < len(self._lines):
             start = self._line_starts[row] + self._indentation(row)
@@ -203,7 +203,8 @@ class Source:
                 continue
             name = self.content[slice(*match.span("name"))].decode()
             previous_end, end_row = end_row, self._block_end(row)
-            known = next((f for f in broken if f.name == name and previous_end < f.line <= row + 1 <= f.end_line), None)
+            since = broken[bisect.bisect(broken, previous_end, key=_LINE) : bisect.bisect(broken, row + 1, key=_LINE)]
+            known = next((f for f in since if f.name == name and row < f.end_line), None)
             if known is None or known.end_line > end_row:
                 first = self._line_starts[known.line - 1 if known else row]
                 block = self.content[first : self._line_starts[end_row]]
@@ -230,7 +231,3 @@ class Source:
                 break
             end = row + 1
         return end
-
-
-def _overlap(first: Function, second: Function) -> bool:
-    return second.line <= first.line <= second.end_line

@@ -26,7 +26,8 @@ class GraphRecord:
     file: str = ""
     project: str = ""
 
-    def graph(self) -> Data:
+    def graph(self, all_tokens: bool = False) -> Data:
+        """`all_tokens` matters only to code."""
         return Data(
             num_nodes=len(self.tokens),
             node_token=list(self.tokens),

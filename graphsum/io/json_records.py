@@ -62,7 +62,7 @@ def _references(fields: dict[str, Any]) -> tuple[str, ...]:
 def _code(fields: dict[str, Any], language: str | None, shared: dict[str, Any]) -> CodeRecord:
     language = fields.get("language") or language
     if language is None:
-        raise InputError("the record has no `language`: add it, or set data.language")
+        raise InputError("the record has no `language`: add it, or set data.language or --language")
     qualified_name = str(fields.get("qualified_name") or "")
     return CodeRecord(fields["code"], language_named(language).name, qualified_name=qualified_name, **shared)
 

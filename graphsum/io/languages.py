@@ -31,7 +31,7 @@ class Language:
 
     Attributes:
         name: What users call it.
-        extensions: Its files' endings, in lower case.
+        extensions: Its files' endings, in lower case. By default an ending belongs to the first row that has it.
         grammars: `module:function` of each tree-sitter grammar to try.
         functions: A query that captures, as `@function`, every definition that has a body.
         header: A pattern for a function's first line, which finds those that a syntax error hides.
@@ -135,7 +135,7 @@ _ROWS = (
     ),
     Language(
         "cpp",
-        (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"),
+        (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h"),
         ("tree_sitter_cpp:language",),
         "[(function_definition body: (_)) (function_definition (try_statement))] @function",
         _C_HEADER,
@@ -156,7 +156,7 @@ _ROWS = (
 )
 
 LANGUAGES = {language.name: language for language in _ROWS}
-_BY_EXTENSION = {extension: language for language in _ROWS for extension in language.extensions}
+_BY_EXTENSION = {extension: language for language in reversed(_ROWS) for extension in language.extensions}
 
 
 def language_named(name: str) -> Language:

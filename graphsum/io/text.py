@@ -1,14 +1,12 @@
-"""Reading text files, and writing any file so that it is whole or absent."""
+"""Reading text files."""
 
 import gzip
 import io
-import json
-import os
 import re
 import sys
 import tokenize
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -58,13 +56,12 @@ def decode(content: bytes, path: str | Path, encoding: str = "utf-8-sig", first_
 
 def decode_source(content: bytes, path: str | Path, language: str) -> str:
     """Source code as text. A byte-order mark stays, so that offsets are those of the file."""
-    encoding = "utf-8"
-    if language == "python":
-        try:
-            encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0].removesuffix("-sig")
-        except SyntaxError as error:
-            raise InputError(f"{error.msg}: save the file as UTF-8", path) from error
-    return decode(content, path, encoding)
+    if language != "python":
+        return decode(content, path, "utf-8")
+    try:
+        return decode(content, path, tokenize.detect_encoding(io.BytesIO(content).readline)[0].removesuffix("-sig"))
+    except (SyntaxError, LookupError) as error:
+        raise InputError(f"{error.args[0].partition(';')[0]}: save the file as UTF-8", path) from error
 
 
 def read_text(path: Path) -> str:
@@ -107,29 +104,3 @@ def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
             listed = " and ".join(f"{id_!r} in {path}" for id_, path in zip(row_ids, ids, strict=True))
             raise InputError(f"the ids differ: {listed}", paths[0], row + 1)
     return [[line.strip() for line in lines] for lines in files]
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. Only a write that ends well takes the place of `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error  # a full disk's error names no file
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    content = text.encode(errors="backslashreplace")  # file names can hold lone surrogates
-    with replacing(path) as partial:
-        partial.write_bytes(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
-
-
-def write_json_lines(path: Path, rows: Iterable[object]) -> None:
-    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))

@@ -1,6 +1,7 @@
 """Finding the source files under some paths, skipping what a linter would skip."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -37,7 +38,9 @@ class SourceWalk:
         self.skipped: Counter[str] = Counter()
         self.unreadable: list[InputError] = []
         self._language = language_named(language) if language else None
-        self._excluded = _spec(exclude, "--exclude")
+        if bad := [pattern for pattern in exclude if not _is_pattern(pattern)]:
+            raise InputError(f"not a pattern of a .gitignore: {bad[0]}", "--exclude")
+        self._excluded = GitIgnoreSpec.from_lines(exclude)
         seen = set()
         for top in paths:
             if top != STANDARD_INPUT and not top.exists():
@@ -56,8 +59,8 @@ class SourceWalk:
             return
         for path in entries:
             is_folder = os.path.isdir(path)
-            language = language_of(path)
-            if not is_folder and (language is None or self._language not in (None, language)):
+            is_source = path.suffix.lower() in self._language.extensions if self._language else language_of(path)
+            if not is_folder and not is_source:
                 continue
             if reason := self._reason_to_skip(path, is_folder, top, rules):
                 self.skipped[f"{reason} {'folders' if is_folder else 'files'}"] += 1
@@ -96,16 +99,19 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
 
 
-def _spec(patterns: Sequence[str], source: str | Path) -> GitIgnoreSpec:
+def _is_pattern(line: str) -> bool:
     try:
-        return GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
-        raise InputError(str(error), source) from error
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _rules_in(folder: Path) -> Rules:
+    """As in git, a line that is no pattern matches nothing."""
     files = [folder / name for name in _IGNORE_FILES if os.path.isfile(folder / name)]
-    return [(folder, _spec(file.read_text("utf-8-sig", "replace").splitlines(), file)) for file in files]
+    texts = (file.read_text("utf-8-sig", "replace") for file in files)
+    return [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, text.splitlines()))) for text in texts]
 
 
 def _rules_above(top: Path) -> Rules:

@@ -18,7 +18,7 @@ from graphsum.models.encoders.levi import DCGCNConfig, GGNNConfig
 from graphsum.models.encoders.sequence import EmbeddingsConfig, LSTMConfig, TransformerConfig
 from graphsum.models.encoders.syntactic_gcn import SyntacticGCNConfig
 from graphsum.models.encoders.tree_lstm import TreeLSTMConfig
-from graphsum.models.settings import BY_NAME, Probability, Settings, named_by_default
+from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
 
 AnyEncoder = (
     ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig

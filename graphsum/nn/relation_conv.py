@@ -7,7 +7,7 @@ from torch_geometric.typing import Adj, OptTensor
 from torch_geometric.utils import is_sparse, to_edge_index
 
 from graphsum.errors import InputError
-from graphsum.ops import BACKENDS, Backend, Relations, relation_attention, runs_fused, scatter
+from graphsum.ops import Backend, Relations, check_options, relation_attention, runs_fused, scatter
 from graphsum.ops.relations import check_shapes
 
 Attention = tuple[Tensor, tuple[Tensor, Tensor]]  # the output, and the edges with their weights
@@ -31,12 +31,9 @@ class RelationConv(MessagePassing):
         backend: Backend,
     ) -> None:
         super().__init__(aggr="sum", node_dim=0)
-        if backend not in BACKENDS:
-            raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
+        check_options(backend, dropout)
         if heads < 1 or out_channels < 1:
             raise InputError("the layer needs at least one head and one output channel")
-        if not 0.0 <= dropout < 1.0:
-            raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
         self.in_channels, self.out_channels, self.heads = in_channels, out_channels, heads
         self.concat, self.dropout, self.backend = concat, dropout, backend
         self.lin_qkv = Linear(

@@ -13,15 +13,20 @@ Backend = Literal["auto", "fused", "scatter"]
 BACKENDS: tuple[str, ...] = get_args(Backend)
 
 
-def runs_fused(backend: Backend, qkv: Tensor) -> bool:
-    """Whether `backend` means the fused kernel for this input."""
+def check_options(backend: str, dropout: float) -> None:
     if backend not in BACKENDS:
         raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
+    if not 0.0 <= dropout < 1.0:
+        raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
+
+
+def runs_fused(backend: Backend, qkv: Tensor) -> bool:
+    """Whether `backend` means the fused kernel for this input."""
     devices = ("cpu",) if qkv.dtype == torch.float64 else ("cpu", "cuda")
     applies = qkv.device.type in devices and qkv.size(-1) <= fused.MAX_WIDTH
     if backend == "fused" and not applies:
         raise InputError(f"the fused backend needs {' or '.join(devices)} and heads no wider than {fused.MAX_WIDTH}")
-    # The Triton kernels have not run on a real GPU yet, so they must be asked for by name.
+    # The Triton kernels are untested on a real GPU, so they must be asked for by name.
     is_preferred = applies and qkv.device.type == "cpu" and not torch._C._are_functorch_transforms_active()
     return backend == "fused" or (backend == "auto" and is_preferred)
 
@@ -51,8 +56,7 @@ def relation_attention(
     Returns:
         [N, heads, width], of `qkv`'s dtype.
     """
-    if not 0.0 <= dropout < 1.0:
-        raise InputError(f"dropout must be at least 0 and less than 1, not {dropout}")
+    check_options(backend, dropout)
     check_shapes(qkv, edge_index, relation, tables)
     if runs_fused(backend, qkv):
         return fused.attend(qkv, edge_index, relation, tables, scale, dropout)

@@ -9,19 +9,17 @@ Arrays are C-contiguous and are read by flat offsets: `qkv` is [N, 3, heads, wid
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray as Array
 
+from graphsum.ops.compiling import compiled
 from graphsum.ops.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
 
 MAX_HEADS = 8  # two random numbers have 16 bits for each
 # Unsigned, since Numba checks each signed index for a minus sign.
 _ROW = np.dtype([("edge", np.uint32), ("other", np.uint32), ("relation", np.uint32)])
 
-_kernel = njit(nogil=True, cache=True, error_model="numpy")
 
-
-@_kernel
+@compiled
 def group_edges(owner: Array, other: Array, relation: Array, is_heard: Array, nodes: int) -> tuple[Array, Array]:
     """A stable counting sort of the edges whose relation is heard. Node n owns `rows[start[n] : start[n + 1]]`."""
     start = np.zeros(nodes + 2, np.uint32)
@@ -42,7 +40,7 @@ def group_edges(owner: Array, other: Array, relation: Array, is_heard: Array, no
     return start[:-1], rows
 
 
-@_kernel
+@compiled
 def _random_bits(seed: int, counter: int) -> np.uint64:
     """SplitMix64: random, yet the same for an edge and head whichever thread asks."""
     bits = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
@@ -51,7 +49,7 @@ def _random_bits(seed: int, counter: int) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@_kernel
+@compiled
 def forward(
     first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
     qkv: Array, query: Array, key: Array, value: Array | None, bias: Array | None,
@@ -95,7 +93,7 @@ def forward(
         store(out, i * size + lane, result * boost)
 
 
-@_kernel
+@compiled
 def backward_targets(
     first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
     qkv: Array, query: Array, key: Array, value: Array | None, weight: Array, grad_out: Array,
@@ -139,7 +137,7 @@ def backward_targets(
         store(grad_qkv, 3 * i * size + lane, result)
 
 
-@_kernel
+@compiled
 def backward_sources(
     first: int, last: int, start: Array, rows: Array, head: int, wide: Shape,
     qkv: Array, query: Array, weight: Array, grad_out: Array, grad_score: Array, dropout: float, grad_qkv: Array,

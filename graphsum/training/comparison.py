@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from graphsum.datasets.trivial_baselines import name_template, nearest_texts
+from graphsum.datasets.trivial_baselines import trivial_texts
 from graphsum.errors import InputError
 from graphsum.metrics import Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.metrics.significance import paired_bootstrap
-from graphsum.training.finished_run import FinishedRun, Rows
+from graphsum.training.finished_run import FinishedRun
+from graphsum.training.run_folder import Rows
 
 _SEED_IN_NAME = re.compile(r"[-_.]?seed[-_=]?\d+$")
 _MAIN_NAMES = ("ast-trans", "graph-transformer")
@@ -44,6 +45,11 @@ class Comparison:
     examples: int
     repeats: int
     remarks: list[str]
+
+    def to_plot(self) -> tuple[dict[str, list[float]], str, dict[str, Rows]]:
+        """Each system's scores, their metric, and the history of each first seed."""
+        scores = {system.name: system.scores[self.metrics[0]] for system in self.systems}
+        return scores, self.metrics[0], {system.name: system.runs[0].history for system in self.systems if system.runs}
 
 
 def compare(
@@ -180,5 +186,4 @@ def _trivial_outputs(run: FinishedRun, evaluation: str, references: list[list[st
     test = list(run.graphs("test" if evaluation == "test" else "valid"))
     if [graph.references for graph in test] != references:
         raise InputError("the data has changed since the evaluation", run.config.data.root)
-    template = {"name template": [name_template(graph.name) for graph in test]} if "node_kind" in test[0] else {}
-    return template | {"nearest training example": list(nearest_texts(run.graphs("train"), test))}
+    return trivial_texts(run.graphs("train"), test)

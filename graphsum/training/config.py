@@ -11,9 +11,9 @@ from ruamel.yaml import YAML
 
 from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
 from graphsum.metrics.scoring import Score, Tokenizer, score
-from graphsum.model_folder import BUNDLED, ModelFolder
+from graphsum.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.models import DecodingConfig, ModelConfig
-from graphsum.models.settings import Probability, Settings
+from graphsum.settings import Probability, Settings
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
 
@@ -23,6 +23,7 @@ _FREE_KEYS = (
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
 )  # fmt: skip
+_MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
 
 
@@ -123,6 +124,9 @@ class Config(Settings):
     def differences(self, earlier: "Config") -> list[str]:
         """The settings that would make this another experiment."""
         before, now = (dict(_leaves(config.model_dump(mode="json"))) for config in (earlier, self))
+        for key in _MOVABLE_KEYS:
+            if len({Path(str(values.get(key)).removesuffix(f"/{BEST}")).name for values in (before, now)}) == 1:
+                before[key] = now[key] = None
         return [
             f"{key} was {before.get(key)} and is now {now.get(key)}"
             for key in now | before

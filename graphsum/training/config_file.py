@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from graphsum.errors import InputError
 from graphsum.io.text import read_text
-from graphsum.models.settings import DEFAULT_KINDS
+from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
 
 Values = dict[str, Any]

@@ -14,14 +14,15 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
-from graphsum.io.text import read_lines, write_json_lines, write_text
+from graphsum.io.writing import write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import problems, require_references
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import RunFolder, read_rows
+from graphsum.training.state import saved_progress
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
@@ -31,7 +32,7 @@ ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
 class Evaluation:
     """Scores on all examples that have a reference, and on those whose graph is not in the training set.
 
-    `repeats` is None for a bare model folder, which does not know its training set.
+    `repeats` and `step` are None for a bare model folder, which does not know its training.
     """
 
     examples: int
@@ -40,6 +41,7 @@ class Evaluation:
     scores: dict[str, Score]
     scores_without_repeats: dict[str, Score]
     decoding: dict[str, Any]
+    step: int | None
     folder: Path
 
     def only(self, metrics: Sequence[str]) -> Self:
@@ -58,6 +60,7 @@ class Evaluation:
             "variants": {name: result.variant for name, result in self.scores.items()},
             "problems": dict(self.problems),
             "decoding": self.decoding,
+            "step": self.step,
         }
 
 
@@ -83,15 +86,17 @@ def evaluate(
         folder = RunFolder(folder.path.parent)
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
-    settings = model.decoding.changed(**decoding)
+    settings, step = model.decoding.changed(**decoding), folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
     dataset = _dataset(config, model, file, split, language)
+    if file is None and config and config.data.corpus:
+        _require_the_same_corpus(folder, dataset)
     require_references(dataset)
     model.check(dataset)
 
     is_known = folder.fingerprints.exists()
-    is_repeat = np.isin(dataset.facts("fingerprint"), np.load(folder.fingerprints) if is_known else [])
+    is_repeat = np.isin(dataset.facts("fingerprint"), folder.load_fingerprints() if is_known else [])
     rows: list[dict[str, Any]] = []
     for graph, beam in model.search_in_parts(dataset, **decoding):
         repeat = bool(is_repeat[len(rows)]) if is_known else None
@@ -117,6 +122,7 @@ def evaluate(
         scores=scores,
         scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, all_metrics),
         decoding=settings.model_dump(),
+        step=step,
         folder=target,
     )
     write_json_lines(target / OUTPUTS, rows)
@@ -125,11 +131,18 @@ def evaluate(
     return result.only(metrics)
 
 
+def _require_the_same_corpus(folder: RunFolder, dataset: GraphDataset) -> None:
+    """In another corpus, what the run trained on could fall to the test side."""
+    if folder.last.exists() and dataset.content_key not in saved_progress(folder.last).data_key:
+        cause = f"has changed since {folder.path} was trained, so its split is unknown: name a file to evaluate on"
+        raise InputError(cause, dataset.files[0].path)
+
+
 def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
     """No result is lost. One with other outputs is renamed. For the same outputs, this gives the metrics it has."""
     if not (target / OUTPUTS).exists():
         return []
-    earlier = list(map(json.loads, read_lines(target / OUTPUTS)))
+    earlier = read_rows(target / OUTPUTS)
     if [(row["text"], row["references"]) for row in earlier] == [(row["text"], row["references"]) for row in rows]:
         return list(dict.fromkeys(name for row in earlier for name in row.get("scores", ())))
     names = (target.with_name(f"{target.name}.earlier-{number}") for number in itertools.count(1))

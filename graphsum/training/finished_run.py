@@ -12,15 +12,13 @@ from safetensors import safe_open
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Preprocessing, Split
 from graphsum.datasets.splits import load_split
-from graphsum.errors import InputError
-from graphsum.io.text import read_lines, read_text
+from graphsum.errors import InputError, reading_own
+from graphsum.io.text import read_text
 from graphsum.model_folder import WEIGHTS
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.evaluation import ENSEMBLE, OUTPUTS, SCORES
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import Rows, RunFolder, read_rows
 from graphsum.training.state import saved_progress
-
-Rows = list[dict[str, Any]]
 
 
 class FinishedRun:
@@ -38,11 +36,11 @@ class FinishedRun:
 
     @cached_property
     def history(self) -> Rows:
-        return _rows(self.folder.metrics)
+        return read_rows(self.folder.metrics)
 
     @property
     def parameters(self) -> int:
-        with safe_open(self.folder.best / WEIGHTS, "pt") as file:
+        with reading_own(self.folder.best / WEIGHTS), safe_open(self.folder.best / WEIGHTS, "pt") as file:
             return sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
 
     @cached_property
@@ -58,7 +56,10 @@ class FinishedRun:
         path = self.folder.evaluations / evaluation / OUTPUTS
         if not path.exists():
             raise InputError(f"has no evaluation named {evaluation}: run `graphsum evaluate` on it", self.folder.path)
-        return _rows(path)
+        if self._kept(evaluation, "step") != self.folder.best_step():
+            cause = f"has a better model than when {evaluation} was evaluated: run `graphsum evaluate` on it again"
+            raise InputError(cause, self.folder.path)
+        return read_rows(path)
 
     def ensembles(self, evaluation: str) -> dict[str, int]:
         """The names and sizes of the ensembles that were evaluated in the same way, with this run first."""
@@ -67,15 +68,12 @@ class FinishedRun:
         return {match[0]: int(match[1]) for match in matches if match}
 
     def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
-        return json.loads(read_text(self.folder.evaluations / evaluation / SCORES))["scores"]
+        return self._kept(evaluation, "scores")
 
     def score(self, rows: Rows, *metrics: str) -> dict[str, float]:
         outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
         return {name: result.value for name, result in self.config.scoring.score(outputs, metrics).items()}
 
-
-def _rows(path: Path) -> Rows:
-    try:
-        return [json.loads(line) for line in read_lines(path) if line]
-    except json.JSONDecodeError as error:
-        raise InputError(f"the file is damaged: {error.msg}", path) from error
+    def _kept(self, evaluation: str, key: str) -> Any:
+        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
+            return json.loads(read_text(path))[key]

@@ -14,7 +14,7 @@ from graphsum.datasets.splits import load_split
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.hardware import keep_freed_memory, keep_generated_code
-from graphsum.io.text import read_text, write_json_lines, write_text
+from graphsum.io.writing import write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
 from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig
@@ -81,7 +81,7 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
 def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset], processes: Processes) -> Trainer:
     def vocabulary_text() -> str:
         if resumes:
-            return read_text(folder.tokenizer)
+            return ModelFolder(folder.best).vocabulary().to_json()
         if base := config.base:
             return base.vocabulary().to_json()
         return Vocabulary.fit(datasets["train"], config.vocabulary, config.preprocessing).to_json()

@@ -1,17 +1,27 @@
 """Where a run keeps its files."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
 
-from graphsum.errors import InputError
-from graphsum.io.text import replacing
+from graphsum.errors import InputError, reading_own
+from graphsum.io.text import read_lines
+from graphsum.io.writing import replacing
 from graphsum.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+
+Rows = list[dict[str, Any]]
+
+
+def read_rows(path: Path) -> Rows:
+    with reading_own(path):
+        return [json.loads(line) for line in read_lines(path) if line]
 
 
 class RunFolder:
@@ -52,6 +62,15 @@ class RunFolder:
             raise InputError("another process is training in this folder", self.path) from None
         with lock:
             yield
+
+    def best_step(self) -> int | None:
+        """That of the model in `best`. A bare model folder does not know it."""
+        history = read_rows(self.metrics) if self.metrics.exists() else []
+        return next((entry["step"] for entry in reversed(history) if entry["best"]), None)
+
+    def load_fingerprints(self) -> np.ndarray:
+        with reading_own(self.fingerprints):
+            return np.load(self.fingerprints)
 
     def save_fingerprints(self, fingerprints: np.ndarray) -> None:
         with replacing(self.fingerprints) as partial, partial.open("wb") as file:

@@ -1,19 +1,17 @@
 """All that a run needs to go on exactly where it stopped, in one safetensors file."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from torch import Tensor, nn
 
-from graphsum.errors import InputError
-from graphsum.io.text import replacing
+from graphsum.errors import InputError, reading_own
+from graphsum.io.writing import replacing
 from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1
@@ -54,9 +52,10 @@ class State:
     def restore(self, path: Path, processes: Processes) -> None:
         """Only the main process reads the file, so machines need not share a folder."""
         progress = processes.from_main(lambda: saved_progress(path))
-        if progress.data_key != self.progress.data_key:
-            raise InputError("this run was started on other data: choose another output folder", path.parent)
-        with _reading(path):
+        keys = zip(("training", "validation"), progress.data_key.split(), self.progress.data_key.split(), strict=True)
+        if changed := " and ".join(split for split, before, now in keys if before != now):
+            raise InputError(f"this run was started on other {changed} data: choose another output folder", path.parent)
+        with reading_own(path, "checkpoint"):
             self._load(processes.from_main(lambda: safetensors.torch.load(path.read_bytes())))
         self.progress = progress
 
@@ -76,7 +75,7 @@ class State:
 
 
 def saved_progress(path: Path) -> Progress:
-    with _reading(path), safe_open(path, "pt") as file:
+    with reading_own(path, "checkpoint"), safe_open(path, "pt") as file:
         metadata = file.metadata()
         if int(metadata["format_version"]) > FORMAT_VERSION:
             raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
@@ -85,14 +84,6 @@ def saved_progress(path: Path) -> Progress:
 
 def saved_average(path: Path) -> dict[str, Tensor]:
     """The weights that a validation at the checkpoint's step would score."""
-    with _reading(path):
+    with reading_own(path, "checkpoint"):
         tensors = safetensors.torch.load_file(path)
     return {name.removeprefix("average."): value for name, value in tensors.items() if name.startswith("average.")}
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
-        raise InputError(f"the checkpoint is damaged: {' '.join(repr(error).split())[:200]}", path) from error

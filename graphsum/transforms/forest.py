@@ -1,24 +1,22 @@
 """Reading a graph as a forest, and rebuilding it on other nodes."""
 
 import copy
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.transforms.attributes import edges_of, is_about_graph
+from graphsum.transforms.attributes import check_node_numbers, edges_of, is_about_graph
 
 
 def parents(data: Data) -> np.ndarray:
     """Each node's parent, or -1 for a root."""
     count = data.num_nodes
     edges = edges_of(data).cpu().numpy()
-    if edges.size and not 0 <= edges.min() <= edges.max() < count:
-        raise InputError(f"edge_index holds a node number out of range: the graph has {count} nodes")
+    check_node_numbers(edges, count)
     source, target = edges
     parent = np.full(count, -1)
     parent[target] = source
@@ -34,18 +32,8 @@ def parents(data: Data) -> np.ndarray:
     return parent
 
 
-def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
-    graphs, unsplit = batch.to_data_list(), {}
-    # PyG forgets what was set after batching.
-    for name, value in batch.to_dict().items():
-        if name in batch._slice_dict or name in ("batch", "ptr", "num_nodes") or name.endswith(("_batch", "_ptr")):
-            continue
-        if isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not is_about_graph(name):
-            for graph, part in zip(graphs, value.split(batch.ptr.diff().tolist()), strict=True):
-                graph[name] = part
-        else:
-            unsplit[name] = value
-    return Batch.from_data_list([transform(graph) for graph in graphs]).update(unsplit)
+def leaves_of(parent: np.ndarray) -> np.ndarray:
+    return np.setdiff1d(np.arange(len(parent)), parent)
 
 
 def take_nodes(data: Data, parent: np.ndarray, origin: np.ndarray) -> Data:

@@ -2,8 +2,8 @@ import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
+from graphsum.transforms.attributes import each_graph
 from graphsum.transforms.extension import append_nodes
-from graphsum.transforms.forest import each_graph
 
 
 class LeviGraph(BaseTransform):

@@ -2,11 +2,12 @@
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray as Array
 from torch import Tensor
 
 from graphsum.errors import InputError
+from graphsum.ops.compiling import compiled
+from graphsum.transforms.attributes import check_node_numbers
 
 # 0 is padding. Role r has the label FIRST_ROLE + 2r along its edge, and the next one against it.
 SELF, TOO_FAR, UNCONNECTED, TO_GLOBAL, FROM_GLOBAL, FIRST_ROLE = range(1, 7)
@@ -26,8 +27,7 @@ def all_pairs(
     """
     count, edges = int(sizes.sum()), edge_index.cpu().long().numpy()
     roles = np.zeros(edges.shape[1], np.int64) if edge_role is None else edge_role.cpu().long().numpy()
-    if edges.size and not 0 <= edges.min() <= edges.max() < count:
-        raise InputError(f"edge_index holds a node number out of range: the graph has {count} nodes")
+    check_node_numbers(edges, count)
     if roles.shape != edges.shape[1:] or (roles < 0).any():
         raise InputError("edge_role must hold one id, from 0, for each edge")
     tail, head = edges.ravel(), edges[::-1].ravel()
@@ -40,7 +40,7 @@ def all_pairs(
     return pair_index.to(edge_index.device), pair_labels.to(edge_index.device)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _search(
     start: Array, head: Array, label: Array, sizes: Array, global_nodes: bool, pair_index: Array, pair_labels: Array
 ) -> None:
@@ -63,7 +63,7 @@ def _search(
         first += size
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _paths_from(
     origin: int, first: int, start: Array, head: Array, label: Array, paths: Array, queue: Array, distance: Array
 ) -> None:
@@ -94,7 +94,7 @@ def _paths_from(
             paths[node, 0] = UNCONNECTED
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _is_smaller(paths: Array, node: int, last_label: int, other: int, length: int) -> bool:
     for step in range(length):
         if paths[node, step] != paths[other, step]:

@@ -5,9 +5,8 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
-from graphsum.transforms.attributes import edges_of
+from graphsum.transforms.attributes import each_graph, edges_of
 from graphsum.transforms.extension import append_nodes
-from graphsum.transforms.forest import each_graph
 from graphsum.transforms.path_search import all_pairs
 
 MAX_NODES, MAX_PATHS = 2_000, 250_000
@@ -56,7 +55,8 @@ class ShortestPaths(BaseTransform):
         return data
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(max_length={self.max_length}, global_node={self.global_node})"
+        limits = f"max_nodes={self.max_nodes}, max_paths={self.max_paths}"
+        return f"{type(self).__name__}(max_length={self.max_length}, global_node={self.global_node}, {limits})"
 
 
 def _count_distinct(rows: Tensor) -> int:

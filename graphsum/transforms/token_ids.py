@@ -8,10 +8,11 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
-from graphsum.io.text import read_text, write_text
-from graphsum.transforms.forest import each_graph
+from graphsum.io.text import read_text
+from graphsum.io.writing import write_text
+from graphsum.transforms.attributes import each_graph
 
-PADDING, UNKNOWN = 0, 1
+UNKNOWN = 1
 _RESERVED = 2
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch_geometric.data import Data
 
-from graphsum.transforms.forest import parents
+from graphsum.transforms.forest import leaves_of, parents
 
 _RESTART = 0.15  # personalized PageRank's
 
@@ -49,7 +49,7 @@ def leaf_paths(
         Their two leaves, [paths, 2]; the nodes between them, [paths, max_length], padded with -1; and the
         place among those of the highest node.
     """
-    leaves = np.setdiff1d(np.arange(len(parent)), parent)
+    leaves = leaves_of(parent)
     depth, lineage, top = lineages(parent, leaves)
     np.fill_diagonal(top, np.maximum(depth - 1, 0))
     length = np.maximum(depth[:, None] + depth - 2 * top - 1, 1)

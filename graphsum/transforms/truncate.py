@@ -3,7 +3,8 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
-from graphsum.transforms.forest import each_graph, parents, take_nodes
+from graphsum.transforms.attributes import each_graph
+from graphsum.transforms.forest import parents, take_nodes
 
 
 class Truncate(BaseTransform):

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from graphsum.io.syntax_tree import SYNTAX
-from graphsum.transforms.forest import parents
+from graphsum.transforms.forest import leaves_of, parents
 
 View = Literal["tokens", "calls", "pot", "sbt", "linearized"]
 LABEL, OPEN, CLOSE, LAST_LABEL, INVERSE_LABEL = range(MARKS := 5)
@@ -29,14 +29,14 @@ def pre_order(batch: Data) -> Items:
 
 def tokens(batch: Data) -> Items:
     """A syntax tree's leaves."""
-    return _labels(_leaves(parents(batch)))
+    return _labels(leaves_of(parents(batch)))
 
 
 def calls(batch: Data) -> Items:
     """The root, and then the names before each list of arguments. The tree must hold all tokens."""
     parent, kinds, texts = parents(batch), batch.node_kind.tolist(), batch.node_token
     found, name = np.flatnonzero(parent < 0).tolist(), list[int]()
-    for leaf in _leaves(parent).tolist():
+    for leaf in leaves_of(parent).tolist():
         if kinds[leaf] != SYNTAX:
             name = [*name, leaf] if name and name[-1] == leaf - 1 else [leaf]  # sub-tokens stand side by side
             continue
@@ -74,10 +74,6 @@ VIEWS: dict[View, Callable[[Data], Items]] = {
 
 def _labels(nodes: np.ndarray) -> Items:
     return Items(torch.from_numpy(nodes), torch.full((len(nodes),), LABEL))
-
-
-def _leaves(parent: np.ndarray) -> np.ndarray:
-    return np.setdiff1d(np.arange(len(parent)), parent)
 
 
 def _traverse(batch: Data, starts: list[int], closing: tuple[int, ...]) -> Items:

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import node_kinds
 from graphsum.errors import InputError
 from graphsum.explanation import Explanation
 from graphsum.io import to_networkx
 from graphsum.printable import printable
+from graphsum.transforms.attributes import node_kinds
 from graphsum.viz.saving import literal, save_picture
 
 MAX_ROWS = 1000

@@ -6,7 +6,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from graphsum.errors import InputError
-from graphsum.io.text import replacing
+from graphsum.io.writing import check_output, replacing
 from graphsum.printable import printable
 
 FORMATS = (".png", ".svg", ".pdf")
@@ -21,8 +21,7 @@ def check_picture(path: Path, overwrite: bool) -> None:
     """Fail before any work."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"a picture's name must end in one of {', '.join(FORMATS)}", path)
-    if path.exists() and not (overwrite and path.is_file()):
-        raise InputError("exists: choose another name, or pass --overwrite to replace a file", path)
+    check_output(path, overwrite)
 
 
 def save_picture(figure: Figure, path: Path) -> None:

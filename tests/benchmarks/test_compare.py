@@ -18,7 +18,7 @@ def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder,
             cli.main()
 
     monkeypatch.setattr(compare, "run", run_here)
-    monkeypatch.setattr(compare, "evaluation_options", list)
+    monkeypatch.setattr(compare, "meteor_options", list)
     (tmp_path / "pairs.jsonl").write_text("".join((toy_folder / "train.jsonl").read_text().splitlines(True)[:60]))
     command = (
         f"compare {toy_folder / 'tiny.yaml'} --data {tmp_path / 'pairs.jsonl'} --output {tmp_path / 'runs'}".split()
@@ -38,8 +38,12 @@ def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder,
     assert [(row[1], row[6]) for row in rows[:3]] == [("tiny", "2"), (swept, "2"), ("tiny, ensemble of 2", "")]
     assert (tmp_path / "runs/comparison.png").exists()
 
+    monkeypatch.setattr(sys, "argv", [*command, "--split", "valid"])
+    compare.main()
+    assert (tmp_path / "runs/tiny/seed-0/evaluation/valid/scores.json").exists()
+
     (tmp_path / "pairs.jsonl").write_text((toy_folder / "valid.jsonl").read_text())
-    assert not compare.is_done(load_config(tmp_path / "runs/tiny/seed-0/config.yaml"))
+    assert not compare.is_done(load_config(tmp_path / "runs/tiny/seed-0/config.yaml"), "test")
 
 
 def test_systems_that_read_tokens_get_the_same_split(toy_folder):

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import signal
 import subprocess
 import sys
 
@@ -148,3 +149,45 @@ def test_show_draws_the_chosen_function_and_overwrites_nothing(run, toy_run, tmp
 def test_a_config_that_comes_with_graphsum_is_found_by_name(run):
     assert run("train", "fine-tune")[2] == "error: pairs.jsonl: No such file or directory\n"
     assert "graphsum's own is named quickstart" in run("train", "configs/quickstart.yaml")[2]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_saves_and_says_how_to_go_on(run, toy_folder, monkeypatch, number):
+    def stepped(_, progress, done):
+        if progress.step == 2:
+            signal.raise_signal(number)
+
+    command = "train", toy_folder / "tiny.yaml", f"data.root={toy_folder}", "training.max_steps=5"
+    with monkeypatch.context() as patch:
+        patch.setattr("graphsum.cli.training_display.TrainingDisplay.stepped", stepped)
+        status, _, messages = run(*command)
+    assert status == 130
+    assert messages.endswith("saved in runs/tiny. Run the same command to go on.\n")
+    status, _, messages = run(*command)
+    assert status == 0
+    assert "Resuming at step 3" in messages
+
+
+WORD = "1\tGo\t_\t_\t_\t_\t{}\troot\t_\t_\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.amr", "(a / and :op1 (d / dog) :op2 (d / duck))", "1: the variable 'd' is declared twice"),
+        ("a.amr", "(a / b)\n)\n(c / d)", "2: ')' stands outside any graph"),
+        ("a.conllu", WORD.format("_"), "1: sentence 1: the head of word 1 must be from 0 to 1, not '_'"),
+        ("a.xml", "<a>\n<entry></a>", "2: not valid XML: mismatched tag"),
+    ],
+)
+def test_a_bad_graph_gets_one_line_and_no_output(run, toy_run, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    assert run("generate", name, "--model", toy_run) == (1, "", f"error: {name}:{message}\n")
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.amr", "(g / Go :ARG0 (y / you))"), ("a.conllu", WORD.format(0))])
+def test_show_draws_any_graph_in_either_format(run, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert [run("show", name, "--output", picture)[0] for picture in ("a.png", "a.svg")] == [0, 0]
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert "Go<" in (tmp_path / "a.svg").read_text("utf-8")

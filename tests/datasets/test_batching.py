@@ -2,7 +2,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphsum.datasets import batches_by_size
+from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets.config import VocabularyConfig
+from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.io import from_triples
+
+VOCABULARY = Vocabulary.fit([from_triples([("a", "x", "b")])], VocabularyConfig(), Preprocessing())
 
 
 @given(st.lists(st.integers(1, 200), max_size=300), st.integers(1, 9), st.booleans())
@@ -16,3 +21,15 @@ def test_batches_need_little_padding():
     random = np.random.default_rng(0)
     sizes = random.integers(1, 200, 4096)
     assert sum(sizes[batch].max() * len(batch) for batch in batches_by_size(sizes, 32, random)) < 1.1 * sizes.sum()
+
+
+@given(st.lists(st.lists(st.tuples(*[st.text("abx", min_size=1, max_size=3)] * 3), min_size=1), min_size=1))
+def test_each_graph_can_be_read_back_from_its_batch(triple_sets):
+    graphs = [from_triples(triples) for triples in triple_sets]
+    batch, first = collate(graphs, VOCABULARY), 0
+    for row, graph in enumerate(graphs):
+        nodes, is_own = (batch.batch == row).nonzero().flatten(), batch.batch[batch.edge_index[0]] == row
+        assert [VOCABULARY.decode(batch.piece_id[batch.piece_node == n].tolist()) for n in nodes] == graph.node_token
+        assert (batch.edge_index[:, is_own] - first).equal(graph.edge_index)
+        assert batch.edge_role[is_own].tolist() == VOCABULARY.edge_roles(graph)
+        first += graph.num_nodes

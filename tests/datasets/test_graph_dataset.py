@@ -8,6 +8,7 @@ from torch_geometric.loader import DataLoader
 
 from graphsum import InputError
 from graphsum.datasets import DataFile, GraphDataset, Preprocessing
+from graphsum.datasets.columns import cached_columns
 from graphsum.datasets.config import DataConfig
 from graphsum.datasets.splits import load_split
 from graphsum.io import code_records, from_code
@@ -95,3 +96,15 @@ def test_the_tlcodesum_split_and_its_repeats(shared):
     train, valid, test = (load_split(config.data, config.preprocessing, side) for side in ("train", "valid", "test"))
     assert (len(train), len(valid), len(test)) == (8714 + 5714, 1000, 2000)
     assert np.isin(test.facts("fingerprint"), train.facts("fingerprint")).sum() == 226
+
+
+def test_two_runs_may_build_the_same_cache_at_once(tmp_path):
+    def overtaken():
+        yield {"a": np.arange(3)}
+        cached_columns(tmp_path / "key", {"a": "<i4"}, [{"a": np.arange(3)}])
+
+    assert cached_columns(tmp_path / "key", {"a": "<i4"}, overtaken()).get("a", 0).tolist() == [0, 1, 2]
+    (tmp_path / "plain").mkdir()  # others may read it if they may read any new folder
+    assert {path.name: path.stat().st_mode for path in tmp_path.iterdir()} == dict.fromkeys(
+        ["key", "plain"], (tmp_path / "plain").stat().st_mode
+    )

@@ -271,3 +271,9 @@ def test_damaged_source_still_gives_trees_in_pre_order(language, data):
 def test_an_unknown_language_lists_the_known_ones():
     with pytest.raises(InputError, match="csharp"):
         from_code("x", "cobol")
+
+
+def test_a_codec_that_is_no_encoding_is_named(tmp_path):
+    (tmp_path / "a.py").write_text("# coding: hex\n")
+    with pytest.raises(InputError, match=r"a\.py: 'hex' is not a text encoding"):
+        list(read_functions(tmp_path / "a.py"))

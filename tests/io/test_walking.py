@@ -52,3 +52,15 @@ def test_each_file_comes_once_and_a_missing_path_is_an_error(project):
     assert names([project / "tests", project / "tests/check.go"]) == ["check.go"]
     with pytest.raises(InputError, match="nowhere: no such file"):
         SourceWalk([project / "nowhere"])
+
+
+def test_a_line_that_is_no_pattern_matches_nothing(project):
+    (project / ".ignore").write_text("bin\\\n[z-a]\n!\ntests\n")
+    assert names([project]) == ["b_gen.py", "main.py"]
+    with pytest.raises(InputError, match="--exclude"):
+        names([project], exclude=["bin\\"])
+
+
+def test_headers_count_as_c_and_as_cpp(project):
+    (project / "a.h").touch()
+    assert names([project], language="c") == names([project], language="cpp") == ["a.h"]

@@ -12,6 +12,7 @@ from torch.utils.data import DataLoader
 
 from graphsum import InputError
 from graphsum.ops import Relations, relation_attention
+from graphsum.ops.compiling import compiled
 
 
 def problem(nodes=300, edges=20_000, rows=9, table_heads=1, full=True, seed=0):
@@ -125,3 +126,9 @@ def test_bad_arguments_are_errors(backend):
     ]:
         with pytest.raises(InputError, match=message):
             results(arguments, backend)
+
+
+def test_a_function_compiles_where_nothing_can_be_kept():
+    names = {}
+    exec("def double(x): return 2 * x", names)  # Numba finds no place for a function without a file, either
+    assert compiled(names["double"])(4) == 8

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 import torch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from graphsum.nn import ASTTransConv, GraphTransformerConv, RelationEncoder
 from graphsum.ops import Relations, fused, relation_attention
@@ -40,6 +42,13 @@ def test_kernels_equal_the_scatter_path(device, dtype, sizes):
     arguments = moved(problem(*sizes, seed=3), device, dtype)
     found, tolerance = results(arguments), TOLERANCE[dtype]
     torch.testing.assert_close(found, results(arguments, "scatter"), atol=tolerance, rtol=tolerance)
+
+
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.tuples(st.integers(1, 5), st.integers(0, 40), st.integers(1, 6), st.sampled_from([1, 3]), st.booleans()))
+def test_kernels_equal_the_scatter_path_on_any_graph(device, sizes):
+    arguments = moved(problem(*sizes), device)
+    torch.testing.assert_close(results(arguments), results(arguments, "scatter"), atol=1e-4, rtol=1e-4)
 
 
 def test_kernels_serve_both_layers(device):
@@ -85,7 +94,7 @@ def test_in_the_interpreter():
         "test_kernels",
     ]
     result = subprocess.run(command, env=os.environ | {"TRITON_INTERPRET": "1"}, capture_output=True, text=True)
-    assert "11 passed" in result.stdout, result.stdout
+    assert "12 passed" in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize(("dtype", "has_all_tables"), [("fp32", True), ("fp16", False), ("bf16", True)])

@@ -80,3 +80,21 @@ def test_what_cannot_be_compared_is_refused(runs):
     path.unlink()
     with pytest.raises(InputError, match="run `graphsum evaluate`"):
         compare([runs])
+
+
+def test_scores_from_before_more_training_are_refused(runs):
+    path = runs / "ast-trans/seed-1/metrics.jsonl"
+    later = json.loads(path.read_text().splitlines()[-1]) | {"step": 10**6, "best": True}
+    path.write_text(f"{path.read_text()}{json.dumps(later)}\n")
+    with pytest.raises(InputError, match="has a better model than when test was evaluated"):
+        compare([runs])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["metrics.jsonl", "best/weights.safetensors", "evaluation/test/scores.json", "evaluation/test/outputs.jsonl"],
+)
+def test_a_damaged_file_is_named(runs, name):
+    (runs / "ast-trans/seed-0" / name).write_text("{")
+    with pytest.raises(InputError, match=f"{name}: the file is damaged"):
+        table(compare([runs]))

@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
+from graphsum import InputError
 from graphsum.metrics import score
-from graphsum.training import evaluate
+from graphsum.training import evaluate, train
 from tests.conftest import toy_record
 
 
@@ -42,3 +43,14 @@ def test_no_earlier_result_is_lost(toy_run, tmp_path):
     (run / "config.yaml").write_text((run / "config.yaml").read_text().replace("test.jsonl", "valid.jsonl"))
     assert evaluate(run, metrics=["bleu"]).examples == 8
     assert (run / "evaluation/test.earlier-1/scores.json").read_text() == kept
+
+
+def test_a_corpus_that_has_changed_has_no_test_split(toy_config, toy_folder, tmp_path):
+    corpus, lines = tmp_path / "pairs.jsonl", (toy_folder / "train.jsonl").read_text().splitlines(keepends=True)
+    corpus.write_text("".join(lines[:40]))
+    settings = f"data={{corpus: {corpus}, split_by: content, workers: 1}}", "training.max_steps=1"
+    train(toy_config(tmp_path / "run", *settings))
+    assert evaluate(tmp_path / "run", metrics=["bleu"]).examples == 2
+    corpus.write_text("".join(lines[:80]))
+    with pytest.raises(InputError, match=r"pairs\.jsonl: has changed"):
+        evaluate(tmp_path / "run")

@@ -1,9 +1,10 @@
 import json
+import shutil
 import signal
 
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 import graphsum
 from graphsum import InputError
@@ -90,7 +91,7 @@ def test_the_papers_kind_of_model_learns_in_bfloat16(toy_config, tmp_path):
 def test_a_folder_that_holds_something_else_is_refused(toy_config, toy_run, tmp_path):
     with pytest.raises(InputError, match=r"model\.width was 64 and is now 32"):
         train(toy_config(toy_run, "model.width=32"))
-    with pytest.raises(InputError, match="other data"):
+    with pytest.raises(InputError, match="other validation data"):
         train(toy_config(toy_run, "data.valid=test.jsonl"))
     with RunFolder(toy_run).locked(), pytest.raises(InputError, match="another process"):
         train(toy_config(toy_run))
@@ -115,3 +116,37 @@ def test_precision_follows_the_cpu(monkeypatch, is_native, dtype):
 def test_a_text_that_is_cut_for_training_is_listed(toy_config, tmp_path):
     train(toy_config(tmp_path, "data.train=valid.jsonl", "training.max_steps=1", "preprocessing.max_target_length=3"))
     assert (tmp_path / "data-problems.jsonl").read_text().count("max_target_length") == 16
+
+
+def test_examples_that_are_skipped_broken_or_cut_are_listed(toy_config, tmp_path):
+    codes = ["def a(): pass", "def b(): pass", "def c(:", f"def d(): return {'1 + ' * 200}1"]
+    rows = [{"code": code, "language": "python", "summary": "Do it." * bool(row)} for row, code in enumerate(codes)]
+    (tmp_path / "a.json").write_text(json.dumps(rows))
+    train(toy_config(tmp_path / "run", f"data.train={tmp_path / 'a.json'}", "training.max_steps=1"))
+    listed = [json.loads(line) for line in (tmp_path / "run/data-problems.jsonl").read_text().splitlines()]
+    assert [(row["origin"][-2], row["problem"].partition(" (")[0]) for row in listed] == [
+        ("1", "without a reference"), ("3", "with a syntax error"), ("4", "too large"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["last.safetensors", "best/tokenizer.json"])
+def test_a_damaged_run_is_named(toy_config, toy_run, tmp_path, name):
+    folder = shutil.copytree(toy_run, tmp_path / "run")
+    (folder / name).write_bytes((folder / name).read_bytes()[:99])
+    with pytest.raises(InputError, match="is damaged"):
+        train(toy_config(folder))
+
+
+def test_a_checkpoint_of_a_newer_format_is_named(toy_config, toy_run, tmp_path):
+    folder = shutil.copytree(toy_run, tmp_path / "run")
+    save_file({}, folder / "last.safetensors", {"format_version": "2"})
+    with pytest.raises(InputError, match="needs a newer graphsum"):
+        train(toy_config(folder))
+
+
+def test_the_model_that_a_run_started_from_may_move_but_not_change(toy_config):
+    first, moved, other = (
+        toy_config("run").model_copy(update={"start_from": path}) for path in ("/a/x/best", "/b/x/best", "/a/y/best")
+    )
+    assert moved.differences(first) == []
+    assert other.differences(first) == ["start_from was /a/x/best and is now /a/y/best"]

@@ -1,5 +1,7 @@
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from graphsum.io import from_code
 from graphsum.transforms import SplitSubtokens, split_subtokens
@@ -38,3 +40,13 @@ def test_sub_tokens_take_their_leafs_place_with_all_its_attributes():
     texts = [source.encode()[start:end].decode() for start, end in split.node_span[split.node_kind > 0]]
     assert texts == ["größe", "Ändern", "new", "size", "1"]
     assert "größeÄndern" in graph.node_token
+
+
+@given(st.lists(st.text("aBéÄ1_", max_size=6).map("n".__add__), min_size=1, max_size=4))
+def test_any_names_keep_their_letters_their_order_and_their_parent(names):
+    whole = from_code(f"[{', '.join(names)}]", "python")
+    split = SplitSubtokens()(whole)
+    leaves = split.node_kind.nonzero().flatten().tolist()
+    assert "".join(split.node_token[leaf] for leaf in leaves) == "".join(names).replace("_", "")
+    assert {split.node_token[a] for a, b in split.edge_index.T.tolist() if b in leaves} == {"list"}
+    assert split.num_edges == split.num_nodes - 1

@@ -1,4 +1,6 @@
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
@@ -16,3 +18,13 @@ def test_ids_survive_saving_and_batching(tmp_path):
     assert batch.x.tolist() == [3, 2, 1, 1, 2]
     assert batch.edge_role.tolist() == [3, 1]
     assert (ids.num_tokens, ids.num_roles) == (4, 4)
+
+
+@given(st.lists(st.text("abcdef", min_size=2), min_size=1), st.integers(1, 6))
+def test_an_id_stands_for_one_token_or_for_those_that_were_not_kept(texts, max_tokens):
+    graphs = [graph(text, "x") for text in texts]
+    ids = TokenIds.fit(graphs, max_tokens)
+    assert ids.tokens == TokenIds.fit(graphs[::-1], max_tokens).tokens
+    for each in graphs:
+        spelled = [["", "?", *ids.tokens][id_] for id_ in ids(each).x]
+        assert spelled == [token if token in ids.tokens else "?" for token in each.node_token]

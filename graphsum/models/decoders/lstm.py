@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from graphsum.models.decoders.base import Cache, Decoder
 from graphsum.models.sequences import Memory, Packing
-from graphsum.models.settings import Settings
 from graphsum.nn.blocks import dropout
+from graphsum.settings import Settings
 
 
 class LSTMDecoderConfig(Settings):

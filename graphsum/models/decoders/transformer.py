@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from graphsum.models.decoders.base import Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
-from graphsum.models.settings import Settings
 from graphsum.nn.blocks import FeedForward, dropout
+from graphsum.settings import Settings
 
 
 class TransformerDecoderConfig(Settings):

@@ -8,8 +8,8 @@ from torch_geometric.data import Data
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
 from graphsum.models.encoders.sequence import ItemEmbedding
 from graphsum.models.sequences import VocabularySizes
-from graphsum.models.settings import Probability
 from graphsum.nn import ASTTransEncoder
+from graphsum.settings import Probability
 from graphsum.transforms import TreeRelations
 from graphsum.transforms.views import structure_based
 

@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 from graphsum.errors import InputError
 from graphsum.models.sequences import VocabularySizes, sinusoids
-from graphsum.models.settings import Settings
+from graphsum.settings import Settings
 from graphsum.transforms.forest import parents
 
 

@@ -7,8 +7,8 @@ from torch_geometric.data import Data
 
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, role_table, with_position_and_roles
 from graphsum.models.sequences import VocabularySizes
-from graphsum.models.settings import Probability
 from graphsum.nn import GraphTransformerEncoder
+from graphsum.settings import Probability
 from graphsum.transforms import ShortestPaths
 from graphsum.transforms.path_search import all_pairs
 from graphsum.transforms.shortest_paths import MAX_NODES, MAX_PATHS

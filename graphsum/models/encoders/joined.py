@@ -12,7 +12,7 @@ from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings
 from graphsum.models.encoders.sequence import LSTMConfig, TransformerConfig
 from graphsum.models.encoders.tree_lstm import TreeLSTMConfig
 from graphsum.models.sequences import VocabularySizes
-from graphsum.models.settings import BY_NAME
+from graphsum.settings import BY_NAME
 
 # These only add to a batch, so they can share one.
 Part = Annotated[LSTMConfig | TransformerConfig | TreeLSTMConfig, BY_NAME]

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from graphsum.models.settings import BY_NAME, named_by_default
+from graphsum.settings import BY_NAME, named_by_default
 from graphsum.training.objectives.actor_critic import ActorCriticConfig
 from graphsum.training.objectives.dual import DualConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig

@@ -11,7 +11,7 @@ from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.metrics.sentence_bleu import bleu_ncs
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import END, START, Memory
-from graphsum.models.settings import Settings
+from graphsum.settings import Settings
 from graphsum.training.objectives.likelihood import Likelihood
 
 _EXTRA_PIECES = 8  # by which a sample may be longer than the batch's longest reference

@@ -15,8 +15,8 @@ from graphsum.models.decoders.lstm import LSTMDecoder
 from graphsum.models.embedding import pieces_in_view
 from graphsum.models.output import Output
 from graphsum.models.sequences import Memory, Packing, shifted
-from graphsum.models.settings import Settings
 from graphsum.models.stacks import BiLSTM
+from graphsum.settings import Settings
 from graphsum.training.objectives.likelihood import Likelihood
 
 Texts = tuple[Tensor, Tensor]  # packed ids, and their lengths

@@ -5,7 +5,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.models import GraphToSequence, ModelConfig
-from graphsum.models.settings import Settings
+from graphsum.settings import Settings
 
 
 class Likelihood(nn.Module):

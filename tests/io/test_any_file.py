@@ -1,0 +1,110 @@
+"""What holds for every format, on random graphs."""
+
+import json
+from xml.sax.saxutils import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphsum import InputError
+from graphsum.io.formats import read_records
+
+words = st.text("abZé語&<'_", min_size=1, max_size=4)
+# Each tree is its words, each with the head that it takes among those before it.
+trees = st.lists(words, min_size=2, max_size=6, unique=True).flatmap(
+    lambda tokens: st.tuples(*(st.tuples(st.just(word), st.integers(min(n, 1), n)) for n, word in enumerate(tokens)))
+)
+
+
+def edges(tree):
+    return [(head - 1, node) for node, (_, head) in enumerate(tree) if head]
+
+
+def sentence(tree):
+    return " ".join(word for word, _ in tree)
+
+
+def conllu(tree):
+    rows = (f"{n}\t{word}\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for n, (word, head) in enumerate(tree, start=1))
+    return f"# text = {sentence(tree)}\n{''.join(rows)}\n"
+
+
+def four_lines(tree):
+    return f"{'dep ' * len(tree)}\n{' '.join(str(head) for _, head in tree)}\n{sentence(tree)}\n{sentence(tree)}\n"
+
+
+def json_line(tree):
+    fields = {"nodes": [word for word, _ in tree], "edges": edges(tree), "text": sentence(tree)}
+    return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def webnlg(tree):
+    triples = (f"<mtriple>{escape(tree[a][0])} | dep | {escape(tree[b][0])}</mtriple>\n" for a, b in edges(tree))
+    return f"<entry>\n{''.join(triples)}<lex>{escape(sentence(tree))}</lex></entry>\n"
+
+
+def amr(tree):
+    def written(node):
+        return f"(n{node} / {tree[node][0]}{''.join(f' :dep {written(b)}' for a, b in edges(tree) if a == node)})"
+
+    return f"# ::snt {sentence(tree)}\n{written(0)}\n\n"
+
+
+WRITERS = {"conllu": conllu, "txt": four_lines, "jsonl": json_line, "dat": json_line, "xml": webnlg, "amr": amr}
+every_format = pytest.mark.parametrize("suffix", WRITERS)
+
+
+def text_of(suffix, forest):
+    text = "".join(map(WRITERS[suffix], forest))
+    return f"<entries>\n{text}</entries>\n" if suffix == "xml" else text
+
+
+@st.composite
+def habits(draw):
+    """A way in which people save a text."""
+    mark, line_end = draw(st.sampled_from(["", "\ufeff"])), draw(st.sampled_from(["\n", "\r\n"]))
+    before, after = draw(st.sampled_from(["", "\n"])), draw(st.sampled_from(["", "\n", "\n\n\n"]))
+    return lambda text, before=before: (mark + (before + text.rstrip("\n") + after).replace("\n", line_end)).encode()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("my données")
+
+
+@every_format
+@given(forest=st.lists(trees, min_size=1, max_size=3), saved=habits())
+def test_graphs_are_read_as_written_however_they_were_saved(folder, suffix, forest, saved):
+    path = folder / f"é 1.{suffix.upper()}"
+    path.write_bytes(saved(text_of(suffix, forest)))
+    for (_, record), tree in zip(read_records(path), forest, strict=True):
+        found = {(record.tokens[a], record.tokens[b]) for a, b, _ in record.edges}
+        assert found == {(tree[a][0], tree[b][0]) for a, b in edges(tree)}
+        assert (len(record.tokens), record.references) == (len(tree), (sentence(tree),))
+
+
+@given(forest=st.lists(trees, min_size=1, max_size=3), saved=habits())
+def test_lines_stay_aligned_however_they_were_saved(folder, forest, saved):
+    texts = [f"text {number}" for number in range(len(forest))]
+    (folder / "a.amr").write_text(text_of("amr", forest), "utf-8")
+    (folder / "A.TOKEN.CODE").write_bytes(saved("void f ( ) { }\n" * len(forest), ""))
+    (folder / "A.TOKEN.NL").write_bytes(saved("\n".join(texts), ""))
+    for records in (
+        read_records(folder / "a.amr", targets=[folder / "A.TOKEN.NL"]),
+        read_records(folder / "A.TOKEN.CODE"),
+    ):
+        assert [record.references for _, record in records] == [(text,) for text in texts]
+
+
+@every_format
+@given(forest=st.lists(trees, min_size=1, max_size=2), damage=st.data())
+def test_any_damage_gives_graphs_or_an_error_that_names_the_file(folder, suffix, forest, damage):
+    content, path = text_of(suffix, forest).encode(), folder / f"damaged.{suffix}"
+    start = damage.draw(st.integers(0, len(content)))
+    inserted = damage.draw(st.binary(max_size=2) | st.text('09-\t\n"[]{}(<>|', max_size=2).map(str.encode))
+    path.write_bytes(content[:start] + inserted + content[start + damage.draw(st.integers(0, 4)) :])
+    try:
+        assert all(record.graph().validate() for _, record in read_records(path))
+    except InputError as error:
+        assert str(error).startswith(str(path))
