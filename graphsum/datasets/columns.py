@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from graphsum.errors import InputError
+
 _OFFSETS = "offsets.bin"  # [rows + 1, columns]
 
 
@@ -26,7 +28,10 @@ def cached_columns(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mappi
 def _write(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> None:
     """The folder appears whole or not at all, so runs can share a cache."""
     partial = folder.with_name(f".partial-{uuid.uuid4().hex}")
-    partial.mkdir(parents=True)
+    try:
+        partial.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot hold the cache ({error.strerror}): set data.cache", folder.parent) from error
     try:
         with ExitStack() as stack:
             offsets = stack.enter_context((partial / _OFFSETS).open("wb"))

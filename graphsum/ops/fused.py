@@ -23,7 +23,8 @@ def attend(
     dtype = torch.promote_types(qkv.dtype, torch.float32)
     rows, heads = tables.query.size(0), qkv.size(2)
     query, key, value, bias = (
-        None if table is None else table.to(dtype).expand(rows, heads, *table.shape[2:]) for table in tables[:4]
+        None if table is None else table.to(dtype).expand(rows, heads, *table.shape[2:])
+        for table in (tables.query, tables.key, tables.value, tables.bias)
     )
     head_range = tables.head_range
     if head_range is None:

@@ -108,3 +108,9 @@ def test_two_runs_may_build_the_same_cache_at_once(tmp_path):
     assert {path.name: path.stat().st_mode for path in tmp_path.iterdir()} == dict.fromkeys(
         ["key", "plain"], (tmp_path / "plain").stat().st_mode
     )
+
+
+def test_a_cache_that_cannot_be_made_names_its_setting(tmp_path):
+    corpus = write_corpus(tmp_path / "a.jsonl", 1)
+    with pytest.raises(InputError, match=r"cannot hold the cache .* set data\.cache"):
+        GraphDataset(corpus, cache_folder=corpus / "cache")

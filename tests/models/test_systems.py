@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from torch_geometric.nn import Linear
 
 from graphsum.hardware import training_dtype
 from graphsum.models import DecodingConfig, GraphToSequence
@@ -42,6 +43,19 @@ def test_neither_the_batch_nor_rounded_shapes_change_a_result_and_every_weight_l
     torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-5)
     together.backward()
     assert [name for name, weight in subject.network.named_parameters() if weight.grad is None] == []
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_no_layer_meets_a_number_of_rows_that_is_not_rounded(system, monkeypatch):
+    subject, rows = Subject.of(system), set()
+    monkeypatch.setattr(shapes, "wants_few_shapes", lambda: True)
+    for layer in subject.network.encoder.modules():
+        if isinstance(layer, torch.nn.Linear | torch.nn.LSTM | Linear):
+            layer.register_forward_pre_hook(lambda _, inputs: rows.add(len(inputs[0])))
+    subject.network(subject.batch())
+    with_all, rows = rows, set()
+    subject.network(subject.batch(slice(3)))
+    assert {count for count in rows ^ with_all if count % 8} <= {3, 4}  # a row for each graph is fine
 
 
 @pytest.mark.skipif(training_dtype("auto", torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16 in hardware")

@@ -13,7 +13,7 @@ from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, Tre
 from graphsum.models.sequences import VocabularySizes
 from graphsum.models.stacks import BiLSTM, RelativeAttention, Transformer
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import on_rounded_rows
+from graphsum.nn.shapes import on_rounded_rows, rounded
 from graphsum.transforms.tree_paths import leaf_paths, trees_of
 
 
@@ -78,8 +78,10 @@ class Code2Seq(TreeEncoder):
 
     def forward(self, x: Tensor, batch: Data) -> Encoded:
         paths: Paths = batch.paths
-        route, place = (paths.between >= 0).nonzero().unbind(1)
-        steps = x.index_select(0, paths.between[route, place]) + (place == paths.peak[route]).unsqueeze(1) * self.peak
+        filled = torch.arange(rounded(len(paths.peak)), device=x.device) % len(paths.peak)  # repeats round their number
+        between, peak = paths.between[filled], paths.peak[filled]
+        route, place = (between >= 0).nonzero().unbind(1)
+        steps = x.index_select(0, between[route, place]) + (place == peak[route]).unsqueeze(1) * self.peak
         routes = scatter(self.along(steps, torch.bincount(route)), route, reduce="mean")
         ends = x.index_select(0, paths.leaves.flatten()).view(len(paths.leaves), -1)
         joined = dropout(torch.cat([ends, routes.index_select(0, paths.route)], 1), self.dropout, self.training)

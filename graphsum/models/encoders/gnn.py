@@ -20,7 +20,7 @@ from graphsum.models.encoders.base import (
 )
 from graphsum.models.sequences import VocabularySizes
 from graphsum.nn.blocks import EncoderStack, dropout
-from graphsum.nn.shapes import with_rounded_rows
+from graphsum.nn.shapes import OnRoundedRows, with_rounded_rows
 from graphsum.transforms import TreeRelations
 
 _RELATIONS = 2  # ancestors and siblings, or along and against an edge
@@ -87,6 +87,7 @@ class TypedEdges(nn.Module):
     def __init__(self, conv: nn.Module) -> None:
         super().__init__()
         self.conv = conv
+        conv.lin_edge = OnRoundedRows(conv.get_submodule("lin_edge"))
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor) -> Tensor:
         edge_index, edge_type = add_self_loops(edge_index, edge_type, _RELATIONS, len(x))
