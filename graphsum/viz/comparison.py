@@ -1,13 +1,17 @@
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from matplotlib import rcParams
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from graphsum.viz.saving import literal, save_picture
+
+_LABEL_WIDTH = 36
 
 History = Sequence[Mapping[str, Any]]
 
@@ -16,14 +20,13 @@ def plot_comparison(
     scores: Mapping[str, Sequence[float]], metric: str, histories: Mapping[str, History], path: Path
 ) -> None:
     """Draw each system's score, with a dot for each seed, and beside that its validation loss in training."""
-    figure = Figure(figsize=(12, max(3.6, 0.3 * len(scores) + 1)), layout="constrained")
-    ranking, curves = figure.subplots(1, 2)
     names = sorted(scores, key=lambda name: fmean(scores[name]))
-    for row, name in enumerate(names):
-        color = "C0" if name in histories else "gray"
-        ranking.plot(fmean(scores[name]), row, "|", color=color, markersize=14, markeredgewidth=2)
-        ranking.plot(scores[name], [row] * len(scores[name]), "o", color=color, alpha=0.5, markersize=5)
-    ranking.set_yticks(range(len(names)), map(literal, names))
+    labels = {name: "\n".join(textwrap.wrap(literal(name).replace(",", ", "), _LABEL_WIDTH)) for name in names}
+    lines_each = max(label.count("\n") + 1 for label in labels.values())
+    figure = Figure(figsize=(14, max(3.6, (0.15 + 0.15 * lines_each) * len(names) + 1)), layout="constrained")
+    ranking, curves = figure.subplots(1, 2)
+    _plot_ranking(ranking, {name: scores[name] for name in names}, set(histories))
+    ranking.set_yticks(range(len(names)), labels.values())
     ranking.set(xlabel=f"{metric}: each seed, and the mean", ylim=(-0.7, len(names) - 0.3))
 
     curves.set_prop_cycle(cycler(linestyle=["-", "--", ":"]) * rcParams["axes.prop_cycle"])
@@ -31,7 +34,22 @@ def plot_comparison(
     points = ([(entry["epoch"], entry["valid"]["loss"]) for entry in histories[name]] for name in shown)
     lines = [curves.plot(*zip(*each, strict=True), marker=".")[0] for each in points]
     curves.set(xlabel="epoch", ylabel="validation loss of the first seed")
-    curves.legend(lines, map(literal, shown), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    curves.legend(lines, [labels[name] for name in shown], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     for axes in (ranking, curves):
         axes.grid(alpha=0.3)
     save_picture(figure, path)
+
+
+def _plot_ranking(axes: Axes, scores: Mapping[str, Sequence[float]], trained: set[str]) -> None:
+    """The trained systems set the scale. A score far from theirs is written at the edge."""
+    own = [score for name in trained for score in scores[name]]
+    margin = max(0.1, (max(own) - min(own)) / 2)
+    low, high = axes.set_xlim(min(own) - margin, max(own) + margin)
+    for row, (name, values) in enumerate(scores.items()):
+        mean, color = fmean(values), "C0" if name in trained else "gray"
+        axes.plot(mean, row, "|", color=color, markersize=14, markeredgewidth=2)
+        axes.plot(values, [row] * len(values), "o", color=color, alpha=0.5, markersize=5)
+        if mean < low:
+            axes.text(low, row, f" ← {mean:.2f}", color=color, va="center")
+        elif mean > high:
+            axes.text(high, row, f"{mean:.2f} → ", color=color, va="center", ha="right")

@@ -57,8 +57,9 @@ def test_names_stay_text(runs):
     result = compare([runs])
     assert r"=a\|b\_\$c\$" in table(result, "markdown")
     assert r"=a\symbol{124}b\_\symbol{36}c\symbol{36}" in table(result, "latex")
-    plot_comparison({r"$\broken$": [1.0]}, "bleu", {r"$\broken$": result.main.runs[0].history}, runs / "a.svg")
-    assert "broken" in (runs / "a.svg").read_text()
+    scores = {r"$\broken$": [1.0], "far ahead": [50.0]}
+    plot_comparison(scores, "bleu", {r"$\broken$": result.main.runs[0].history}, runs / "a.svg")
+    assert all(text in (runs / "a.svg").read_text("utf-8") for text in ("broken", "50.00 →"))
 
 
 def test_runs_from_another_machine_need_no_data_or_checkpoint(runs, toy_folder):
