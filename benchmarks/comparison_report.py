@@ -24,7 +24,7 @@ def figures(system: System) -> dict[str, Any]:
         "learning rate": first.config.optimizer.learning_rate,
         "parameters": first.parameters,
         "examples a second": system.cost("examples_per_second"),
-        "peak megabytes": max(entry["peak_megabytes"] for run in system.runs for entry in run.history),
+        "peak megabytes": system.peak_megabytes,
         "minutes": [run.history[-1]["minutes"] for run in system.runs],
         "first seed's validation": {
             key: [entry["valid"][key] for entry in first.history] for key in first.history[0]["valid"]

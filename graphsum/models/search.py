@@ -49,10 +49,7 @@ def beam_search(
     for length in range(1, config.max_length + 2):
         each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
         scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
-        _forbid(scores, pieces, config.no_repeat)
-        if config.no_repeat:  # a word of one piece may not follow itself
-            last = pieces[..., -1:]
-            scores.scatter_(-1, last.masked_fill(~starts_word[last], UNKNOWN), -torch.inf)
+        _forbid(scores, pieces, config.no_repeat, starts_word)
         breaks_a_character = missing_after > max(0, config.max_length - length)
         scores += F.embedding(missing, torch.where(breaks_a_character, -torch.inf, 0.0))
         if length > config.max_length:
@@ -98,11 +95,14 @@ def _fill_gaps(rows: list[int], device: torch.device) -> Tensor:
     return torch.tensor([row if row in present else next(last) for row in range(len(rows))], device=device)
 
 
-def _forbid(scores: Tensor, pieces: Tensor, no_repeat: int) -> None:
+def _forbid(scores: Tensor, pieces: Tensor, no_repeat: int, starts_word: Tensor) -> None:
     """Rule out reserved ids, an empty text, and any piece that would repeat a run of `no_repeat` pieces."""
     length = pieces.size(-1)
     if 0 < no_repeat <= length:
         runs = pieces.unfold(-1, no_repeat, 1)  # [B, K, runs, no_repeat]
         would_repeat = (runs[..., :-1] == pieces[..., None, length - no_repeat + 1 :]).all(-1)
         scores.scatter_(-1, runs[..., -1].masked_fill(~would_repeat, UNKNOWN), -torch.inf)
+    if no_repeat:  # a word of one piece may not follow itself
+        last = pieces[..., -1:]
+        scores.scatter_(-1, last.masked_fill(~starts_word[last], UNKNOWN), -torch.inf)
     scores[..., [UNKNOWN, START, END] if length == 1 else [UNKNOWN, START]] = -torch.inf

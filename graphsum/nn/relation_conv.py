@@ -52,6 +52,7 @@ class RelationConv(MessagePassing):
         self, qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, return_weights: bool
     ) -> Tensor | Attention:
         dropout = self.dropout if self.training else 0.0
+        check_options(self.backend, dropout)  # either may have been set after construction
         is_watched = bool(return_weights or self.explain or any(getattr(self, hooks) for hooks in _HOOKS))
         if is_watched and self.backend == "fused":
             raise InputError('weights, explainers and hooks need backend="auto" or backend="scatter"')

@@ -34,6 +34,11 @@ class System:
         values = [entry[key] for run in self.runs for entry in run.history if key in entry]
         return fmean(values) if values else None
 
+    @property
+    def peak_megabytes(self) -> float | None:
+        entries = (entry for run in self.runs for entry in run.history)
+        return max((entry["peak_megabytes"] for entry in entries if "peak_megabytes" in entry), default=None)
+
 
 @dataclass
 class Comparison:

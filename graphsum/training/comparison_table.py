@@ -35,14 +35,13 @@ def caption(comparison: Comparison) -> str:
 
 def _cells(system: System, first_metric: str) -> dict[str, Cell]:
     scores = system.scores | {f"{first_metric} without repeats": [score.value for score in system.without_repeats]}
-    peaks = [entry["peak_megabytes"] for run in system.runs for entry in run.history if "peak_megabytes" in entry]
     return {
         **{name: _over_seeds(values) for name, values in scores.items()},
         "p": (system.p_value, None, ".3f"),
         "seeds": (len(system.runs) or None, None, "d"),
         "parameters (M)": (system.runs[0].parameters / 1e6 if system.runs else None, None, ".2f"),
         "examples/s": (system.cost("examples_per_second"), None, ",.0f"),
-        "peak memory (MB)": (max(peaks, default=None), None, ",.0f"),
+        "peak memory (MB)": (system.peak_megabytes, None, ",.0f"),
     }
 
 

@@ -20,7 +20,7 @@ from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.examples import Examples, require_references
 from graphsum.training.processes import Processes
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import RunFolder, best_entry
 from graphsum.training.state import Progress
 from graphsum.training.trainer import Trainer
 
@@ -74,8 +74,7 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         observer.started(trainer)
         with _noting_signals() as interrupted:
             reason = _run(trainer, folder, observer, interrupted)
-    history = trainer.state.progress.history
-    return Outcome(reason, next((entry for entry in reversed(history) if entry["best"]), None))
+    return Outcome(reason, best_entry(trainer.state.progress.history))
 
 
 def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset], processes: Processes) -> Trainer:

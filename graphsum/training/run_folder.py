@@ -24,6 +24,11 @@ def read_rows(path: Path) -> Rows:
         return [json.loads(line) for line in read_lines(path) if line]
 
 
+def best_entry(history: Rows) -> dict[str, Any] | None:
+    """The validation of the model that is kept."""
+    return next((entry for entry in reversed(history) if entry["best"]), None)
+
+
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
@@ -65,8 +70,8 @@ class RunFolder:
 
     def best_step(self) -> int | None:
         """That of the model in `best`. A bare model folder does not know it."""
-        history = read_rows(self.metrics) if self.metrics.exists() else []
-        return next((entry["step"] for entry in reversed(history) if entry["best"]), None)
+        best = best_entry(read_rows(self.metrics)) if self.metrics.exists() else None
+        return best["step"] if best else None
 
     def load_fingerprints(self) -> np.ndarray:
         with reading_own(self.fingerprints):

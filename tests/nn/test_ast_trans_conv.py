@@ -220,3 +220,10 @@ def test_importing_the_layers_loads_nothing_else():
     others = {"tree_sitter", "tokenizers", "sacrebleu", "matplotlib", "penman", "conllu"}
     program = f"import sys, graphsum.nn; print(sorted({others} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+def test_a_backend_that_is_misspelt_later_is_refused():
+    (_, x, edges), conv = problem(), ASTTransConv(12, 8)
+    conv.backend = "fuzed"
+    with pytest.raises(InputError, match="unknown backend"):
+        conv(x, *edges)
