@@ -1,5 +1,6 @@
 """The processes that train one model together. `torchrun` starts them; without it there is one."""
 
+import atexit
 import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -7,7 +8,7 @@ from typing import TypeVar
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast_object_list, gather_object
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 
 from graphsum.hardware import resolve_device
 
@@ -23,7 +24,11 @@ class Processes:
     """Every process must make the same calls in the same order."""
 
     def __init__(self, device: str) -> None:
+        had_group = distributed.is_available() and distributed.is_initialized()
         self.accelerator = Accelerator(cpu=resolve_device(device).type == "cpu")
+        if self.accelerator.use_distributed and not had_group:
+            # A thread of the group that frees a tensor while Python shuts down aborts the process.
+            atexit.register(self.accelerator.state.destroy_process_group)
         self.device: torch.device = self.accelerator.device
         self.rank: int = self.accelerator.process_index
         self.count: int = self.accelerator.num_processes

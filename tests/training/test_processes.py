@@ -16,6 +16,20 @@ SETTINGS = (
     "optimizer.name=adamw", "optimizer.epsilon=1e-3", "optimizer.clip_norm=null",
 )  # fmt: skip
 
+# A thread that outlives Python aborts the process only now and then, so look for the thread. The first hook runs last.
+WATCHED_COMMAND = """
+import atexit
+from pathlib import Path
+
+@atexit.register
+def report():
+    names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+    print(f"the group's threads at exit: {[name for name in names if 'gloo' in name]}")
+
+from graphsum.cli import main
+main()
+"""
+
 
 @pytest.fixture(scope="module")
 def plain(toy_config, tmp_path_factory):
@@ -39,19 +53,21 @@ def test_accumulated_micro_batches_give_the_same_update(toy_config, plain, tmp_p
     assert_same_run(tmp_path, plain)
 
 
-def test_two_processes_start_and_resume_the_run_of_one(toy_folder, plain, tmp_path):
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-    ]
-    command = ["-m", "graphsum", "train", toy_folder / "tiny.yaml", f"data.root={toy_folder}", f"output={tmp_path}"]
-    for epochs in (1, 2):
-        overrides = [*SETTINGS, f"training.max_epochs={epochs}", "training.device=cpu"]
-        result = subprocess.run([*launcher, *command, *overrides], capture_output=True, text=True, timeout=300)
-        assert result.returncode == 0, result.stderr
-        assert (result.stdout.count("Best model"), result.stderr.count("on 2 × cpu")) == (1, 1)
-    assert_same_run(tmp_path, plain)
+def train_on_two_processes(program, toy_folder, output, epochs):
+    launcher = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+    command = ["train", toy_folder / "tiny.yaml", f"data.root={toy_folder}", f"output={output}"]
+    overrides = [*SETTINGS, f"training.max_epochs={epochs}", "training.device=cpu"]
+    arguments = [sys.executable, *launcher, *program, *command, *overrides]
+    result = subprocess.run(arguments, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    assert (result.stdout.count("Best model"), result.stderr.count("on 2 × cpu")) == (1, 1)
+    return result.stdout
+
+
+def test_two_processes_start_and_resume_the_run_of_one_and_end_cleanly(toy_folder, plain, tmp_path):
+    run, watched = tmp_path / "run", tmp_path / "watched.py"
+    watched.write_text(WATCHED_COMMAND)
+    train_on_two_processes(["-m", "graphsum"], toy_folder, run, epochs=1)
+    printed = train_on_two_processes([watched], toy_folder, run, epochs=2)
+    assert_same_run(run, plain)
+    assert printed.count("the group's threads at exit: []") == 2, printed
