@@ -1,5 +1,5 @@
-"""The Graph Transformer paper's analyses, for evaluated runs: test chrF++ by the graphs' size, diameter and
-reentrancies, and the mean distance that each head attends to."""
+"""The Graph Transformer paper's analyses, for two evaluated runs: the first one's lead in test chrF++ by the graphs'
+size, diameter and reentrancies, and the mean distance that each of its heads attends to."""
 
 import argparse
 import itertools
@@ -16,9 +16,11 @@ from benchmarks.measuring import result_path, save
 from graphsum.datasets import collate
 from graphsum.io import to_networkx
 from graphsum.nn import GraphTransformerConv
+from graphsum.training.comparison import require_one_test_set
 from graphsum.training.finished_run import FinishedRun
 
 BINS, ATTENTION_GRAPHS = 4, 300
+ERRORS_IN_95_PERCENT = 1.96
 
 
 def distances(graph: Data) -> np.ndarray:
@@ -35,19 +37,37 @@ def properties(graph: Data) -> dict[str, int]:
     }
 
 
-def scores_by_property(run: FinishedRun) -> dict[str, list[dict[str, Any]]]:
-    """The bins hold about as many graphs each, as far as ties allow."""
-    rows, found = run.outputs(), [properties(graph) for graph in run.graphs("test")]
-    results: dict[str, list[dict[str, Any]]] = {}
-    for name in found[0]:
-        values = np.array([each[name] for each in found])
-        bounds = np.unique(np.quantile(values, np.arange(1, BINS + 1) / BINS, method="lower")).tolist()
-        for low, high in itertools.pairwise([values.min() - 1, *bounds]):
-            chosen = np.flatnonzero((low < values) & (values <= high))
-            label = f"{low + 1}–{high}" if low + 1 < high else str(high)
-            entry = {"range": label, "mean": values[chosen].mean(), "graphs": len(chosen)}
-            results.setdefault(name, []).append(entry | run.score([rows[row] for row in chosen], "chrf++"))
-    return results
+def sentence_scores(run: FinishedRun) -> np.ndarray:
+    outputs = [(row["text"], row["references"]) for row in run.outputs()]
+    return np.array(run.config.scoring.score(outputs, ["chrf++"])["chrf++"].per_example)
+
+
+def lead_by_property(values: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
+    """Each argument has one entry for each graph. The bins hold about as many graphs each, as far as ties allow.
+
+    A margin is half of a 95% interval over the graphs.
+    """
+    leads, bins = ours - theirs, []
+    bounds = np.unique(np.quantile(values, np.arange(1, BINS + 1) / BINS, method="lower")).tolist()
+    for low, high in itertools.pairwise([values.min() - 1, *bounds]):
+        chosen = (low < values) & (values <= high)
+        bins.append({
+            "range": f"{low + 1}–{high}" if low + 1 < high else str(high),
+            "graphs": int(chosen.sum()),
+            "chrf++": [ours[chosen].mean(), theirs[chosen].mean()],
+            "lead": leads[chosen].mean(),
+            "margin": ERRORS_IN_95_PERCENT * leads[chosen].std(ddof=1) / np.sqrt(chosen.sum()),
+        })  # fmt: skip
+    (slope, _), covariance = np.polyfit(values, leads, 1, cov=True)
+    return {"bins": bins, "lead's slope": slope, "slope's margin": ERRORS_IN_95_PERCENT * np.sqrt(covariance[0, 0])}
+
+
+def lead_by_shape(run: FinishedRun, rival: FinishedRun) -> dict[str, dict[str, Any]]:
+    """A property that all graphs share, such as the reentrancies of trees, is left out."""
+    require_one_test_set({each: each.outputs() for each in (run, rival)})
+    found, scores = [properties(graph) for graph in run.graphs("test")], [sentence_scores(run), sentence_scores(rival)]
+    columns = {name: np.array([each[name] for each in found]) for name in found[0]}
+    return {name: lead_by_property(values, *scores) for name, values in columns.items() if np.ptp(values)}
 
 
 @torch.no_grad()
@@ -67,19 +87,26 @@ def attention_distances(run: FinishedRun) -> list[list[float]]:
     return (total / mass).tolist() if convs else []
 
 
-def plot(results: dict[str, dict[str, Any]], name: str) -> None:
-    figure = Figure(figsize=(11, 6.5), layout="constrained")
-    upper, lower = figure.subfigures(2)
-    for axis, key in zip(upper.subplots(1, 3, sharey=True), ("nodes", "diameter", "reentrancies"), strict=True):
-        for run, result in results.items():
-            axis.plot(*([entry[field] for entry in result[key]] for field in ("mean", "chrf++")), "o-", label=run)
-        axis.set(xlabel=f"{key}, the mean of each bin", ylabel="chrF++")
-    axis.legend()
-    for axis, (run, result) in zip(lower.subplots(1, len(results), squeeze=False)[0], results.items(), strict=True):
-        for layer, heads in enumerate(result["attention distance"], start=1):
-            axis.plot([layer] * len(heads), heads, "o", color="black", alpha=0.5)
-        layers = range(1, len(result["attention distance"]) + 1)
-        axis.set(title=run, xlabel="layer", xticks=layers, ylabel="each head's mean distance")
+def plot(systems: list[str], shapes: dict[str, dict[str, Any]], attention: list[list[float]], name: str) -> None:
+    figure = Figure(figsize=(3.2 * (len(shapes) + bool(attention)), 5), layout="constrained")
+    grid = figure.add_gridspec(2, len(shapes) + bool(attention))
+    for column, (key, shape) in enumerate(shapes.items()):
+        ranges, scores, leads, margins = (
+            [entry[field] for entry in shape["bins"]] for field in ("range", "chrf++", "lead", "margin")
+        )
+        upper, lower = figure.add_subplot(grid[0, column]), figure.add_subplot(grid[1, column])
+        upper.plot(ranges, scores, "o-", label=systems)
+        lower.errorbar(ranges, leads, margins, fmt="o-", color="black", capsize=3)
+        lower.axhline(0, color="gray", linewidth=0.8)
+        lower.set(xlabel=key)
+        if column == 0:
+            upper.set(ylabel="mean chrF++")
+            upper.legend()
+            lower.set(ylabel="lead, with its 95% interval")
+    if attention:
+        axis, layers = figure.add_subplot(grid[:, -1]), range(1, len(attention) + 1)
+        axis.plot(layers, attention, "o", color="black", alpha=0.5)
+        axis.set(title=systems[0], xlabel="layer", xticks=layers, ylabel="each head's mean distance")
     figure.savefig(result_path(f"{name}.png"), dpi=80)
 
 
@@ -89,15 +116,14 @@ def _title(run: FinishedRun) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", type=FinishedRun, nargs="+")
-    parser.add_argument("--name", default="graph_analysis", help="of the result's files")
+    parser.add_argument("run", type=FinishedRun)
+    parser.add_argument("rival", type=FinishedRun)
+    parser.add_argument("--name", required=True, help="of the result's files")
     arguments = parser.parse_args()
-    results = {
-        _title(run): scores_by_property(run) | {"attention distance": attention_distances(run)}
-        for run in arguments.runs
-    }
-    plot(results, arguments.name)
-    save(arguments.name, results)
+    systems = [_title(arguments.run), _title(arguments.rival)]
+    shapes, attention = lead_by_shape(arguments.run, arguments.rival), attention_distances(arguments.run)
+    plot(systems, shapes, attention, arguments.name)
+    save(arguments.name, {"systems": systems, **shapes, "attention distance": attention})
 
 
 if __name__ == "__main__":

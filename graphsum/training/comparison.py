@@ -68,7 +68,7 @@ def compare(
     found = (run for folder in folders for run in FinishedRun.all_under(Path(folder)))
     runs = list({run.folder.path.resolve(): run for run in found}.values())
     outputs = {run: run.outputs(evaluation) for run in runs}
-    _require_one_test_set(outputs)
+    require_one_test_set(outputs)
     systems = _by_system(runs)
     leader = _main_system(systems, main)
     example, metrics = leader.runs[0], list(metrics or _usual_metrics(leader.runs[0], runs, evaluation))
@@ -95,7 +95,7 @@ def compare(
     for system in list(systems):
         for run in system.runs:
             for name, size in run.ensembles(evaluation).items():
-                _require_one_test_set({example: outputs[example], run: run.outputs(name)})
+                require_one_test_set({example: outputs[example], run: run.outputs(name)})
                 systems.append(System(f"{system.name}, ensemble of {size}", []))
                 add_scores(systems[-1], [row["text"] for row in run.outputs(name)], run.kept_scores(name))
     try:
@@ -111,7 +111,7 @@ def compare(
     return Comparison(systems, leader, metrics, len(scored), len(scored) - len(fresh), remarks)
 
 
-def _require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
+def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
     (first, expected), *others = outputs.items()
     for run, rows in others:
         if [row["references"] for row in rows] != [row["references"] for row in expected]:
