@@ -37,11 +37,6 @@ def properties(graph: Data) -> dict[str, int]:
     }
 
 
-def sentence_scores(run: FinishedRun) -> np.ndarray:
-    outputs = [(row["text"], row["references"]) for row in run.outputs()]
-    return np.array(run.config.scoring.score(outputs, ["chrf++"])["chrf++"].per_example)
-
-
 def lead_by_property(values: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> dict[str, Any]:
     """Each argument has one entry for each graph. The bins hold about as many graphs each, as far as ties allow.
 
@@ -64,8 +59,10 @@ def lead_by_property(values: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -
 
 def lead_by_shape(run: FinishedRun, rival: FinishedRun) -> dict[str, dict[str, Any]]:
     """A property that all graphs share, such as the reentrancies of trees, is left out."""
-    require_one_test_set({each: each.outputs() for each in (run, rival)})
-    found, scores = [properties(graph) for graph in run.graphs("test")], [sentence_scores(run), sentence_scores(rival)]
+    outputs = {each: each.outputs() for each in (run, rival)}
+    require_one_test_set(outputs)
+    scores = [np.array(each.score(outputs[each], "chrf++")["chrf++"].per_example) for each in (run, rival)]
+    found = [properties(graph) for graph in run.graphs("test") if graph.references]
     columns = {name: np.array([each[name] for each in found]) for name in found[0]}
     return {name: lead_by_property(values, *scores) for name, values in columns.items() if np.ptp(values)}
 

@@ -9,9 +9,13 @@ from graphsum.training.finished_run import FinishedRun
 from graphsum.training.run_folder import Rows
 
 
+def values(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, float]:
+    return {name: score.value for name, score in run.score(rows, *metrics).items()}
+
+
 def scores(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, Any]:
     parts = {"all": rows, "without repeats": [row for row in rows if not row["repeat"]]}
-    return {name: {"examples": len(part), **run.score(part, *metrics)} for name, part in parts.items()}
+    return {name: {"examples": len(part), **values(run, part, metrics)} for name, part in parts.items()}
 
 
 def main() -> None:
@@ -26,13 +30,13 @@ def main() -> None:
     results: dict[str, Any] = {
         "parameters": run.parameters,
         "minutes": history[-1]["minutes"],
-        "chosen epoch": [entry["epoch"] for entry in history if entry["best"]][-1],
+        "chosen epoch": run.chosen_epoch,
         "validation": {f"epoch {entry['epoch']:.4g}": entry["valid"] for entry in history},
     }
     for folder in sorted(path for path in run.folder.evaluations.iterdir() if ".earlier-" not in path.name):
         rows = run.outputs(folder.name)
         is_tuning = folder.name.startswith("valid")
-        results[folder.name] = run.score(rows, metrics[0]) if is_tuning else scores(run, rows, metrics)
+        results[folder.name] = values(run, rows, metrics[:1]) if is_tuning else scores(run, rows, metrics)
         if arguments.samples and not is_tuning:
             chosen = rows[:: len(rows) // arguments.samples][: arguments.samples]
             results[folder.name]["samples"] = [row["text"] for row in chosen]

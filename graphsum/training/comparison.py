@@ -174,8 +174,8 @@ def _unequal_terms(systems: list[System], leader: System) -> list[str]:
         if _had_other_data(system.runs[0], standard):
             remarks.append(f"{system.name} had other training data than {leader.name}.")
         for run in system.runs:
-            chosen = [entry["epoch"] for entry in run.history if entry["best"]][-1]
-            if run.config.objective.name == "actor-critic" and chosen <= run.config.objective.actor_from_epoch:
+            objective = run.config.objective
+            if objective.name == "actor-critic" and run.chosen_epoch <= objective.actor_from_epoch:
                 remarks.append(f"The best model of {run.folder.path} is from before its actor-critic stage.")
         epochs = sorted({round(run.history[-1]["epoch"], 2) for run in system.runs})
         if epochs != [expected := round(standard.history[-1]["epoch"], 2)]:

@@ -14,10 +14,11 @@ from graphsum.datasets.config import Preprocessing, Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError, reading_own
 from graphsum.io.text import read_text
+from graphsum.metrics import Score
 from graphsum.model_folder import WEIGHTS
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.evaluation import ENSEMBLE, OUTPUTS, SCORES
-from graphsum.training.run_folder import Rows, RunFolder, read_rows
+from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
 from graphsum.training.state import saved_progress
 
 
@@ -37,6 +38,13 @@ class FinishedRun:
     @cached_property
     def history(self) -> Rows:
         return read_rows(self.folder.metrics)
+
+    @property
+    def chosen_epoch(self) -> float:
+        """That of the model that is kept."""
+        best = best_entry(self.history)
+        assert best is not None
+        return best["epoch"]
 
     @property
     def parameters(self) -> int:
@@ -70,9 +78,9 @@ class FinishedRun:
     def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
         return self._kept(evaluation, "scores")
 
-    def score(self, rows: Rows, *metrics: str) -> dict[str, float]:
+    def score(self, rows: Rows, *metrics: str) -> dict[str, Score]:
         outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
-        return {name: result.value for name, result in self.config.scoring.score(outputs, metrics).items()}
+        return self.config.scoring.score(outputs, metrics)
 
     def _kept(self, evaluation: str, key: str) -> Any:
         with reading_own(path := self.folder.evaluations / evaluation / SCORES):
