@@ -79,7 +79,7 @@ def description(config: Config) -> str:
 
 def run_all(runs: list[tuple[Path, list[str], Config]], split: str, ensemble: bool) -> None:
     options = ["--trust-code", f"--split={split}"]  # the configs are the caller's own
-    options += meteor_options() if split == "test" else []
+    options += meteor_options() if split == "test" and all(config.scoring.english for *_, config in runs) else []
     seeds = dict[Path, list[Path]]()
     for number, (path, overrides, config) in enumerate(runs, start=1):
         print(f"[{number}/{len(runs)}] {config.output}", file=sys.stderr)

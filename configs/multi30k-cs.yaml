@@ -12,4 +12,4 @@ model:
   decoder: {layers: 2, heads: 4, feed_forward: 512}
 training: {batch_size: 128, max_epochs: 8, max_minutes: 119, metric: bleu, validate_every: 2}
 decoding: {beam: 5, max_length: 96}
-scoring: {lowercase: true}
+scoring: {lowercase: true, english: false}

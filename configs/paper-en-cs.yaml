@@ -31,4 +31,4 @@ optimizer:
   schedule: inverse-sqrt
 training: {batch_size: 128, label_smoothing: 0.0, average_steps: 0, max_epochs: 500, patience: 20, metric: bleu}
 decoding: {beam: 8, length_penalty: 0.6, max_length: 256}
-scoring: {lowercase: false}
+scoring: {lowercase: false, english: false}

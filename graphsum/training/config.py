@@ -1,7 +1,7 @@
 """The settings of one experiment. docs/configs.md explains each key."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,6 +10,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveIn
 from ruamel.yaml import YAML
 
 from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
+from graphsum.errors import InputError
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.models import DecodingConfig, ModelConfig
@@ -60,9 +61,15 @@ class ScoringConfig(Settings):
     lowercase: bool = False
     tokenize: Tokenizer | None = None
     max_references: PositiveInt | None = None
+    english: bool = True
+
+    def check(self, metrics: Collection[str]) -> None:
+        if "meteor" in metrics and not self.english:
+            raise InputError("meteor is for English, and the config has scoring.english=false")
 
     def score(self, outputs: Sequence[tuple[str, Sequence[str]]], metrics: Sequence[str]) -> dict[str, Score]:
         """Score texts, each of which comes with its references."""
+        self.check(metrics)
         references = [texts[: self.max_references] for _, texts in outputs]
         scores = score([text for text, _ in outputs], references, metrics, self.lowercase, self.tokenize)
         limit = f", the first {self.max_references} references" if self.max_references else ""
@@ -97,6 +104,7 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _the_parts_fit(self) -> Self:
+        self.scoring.check([self.training.metric])
         for key in self.model.encoder.needs():
             if not getattr(self.preprocessing, key):
                 raise ValueError(f"this encoder needs preprocessing.{key}=true")

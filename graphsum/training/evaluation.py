@@ -89,6 +89,7 @@ def evaluate(
     settings, step = model.decoding.changed(**decoding), folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
+    scoring.check(metrics)
     dataset = _dataset(config, model, file, split, language)
     if file is None and config and config.data.corpus:
         _require_the_same_corpus(folder, dataset)

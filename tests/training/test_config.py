@@ -52,6 +52,12 @@ def test_mistakes_are_named(toy_config, override, message):
         toy_config("unused", override)
 
 
+@pytest.mark.parametrize("name", ["multi30k-de", "multi30k-cs", "paper-en-de", "paper-en-cs"])
+def test_a_translation_is_not_chosen_by_english_meteor(name):
+    with pytest.raises(InputError, match="meteor is for English"):
+        load_config(name, ["training.metric=meteor"])
+
+
 def test_a_key_given_twice_is_an_error(tmp_path):
     (tmp_path / "a.yaml").write_text("seed: 1\nseed: 2\n")
     with pytest.raises(InputError, match=r"a.yaml:2: .*duplicate key"):

@@ -34,6 +34,14 @@ def test_references_are_scored_as_written_and_rows_stay_aligned(toy_run, tmp_pat
     assert 0 < rows[2]["scores"]["rouge-l"] == pytest.approx(expected)
 
 
+def test_meteor_is_refused_for_another_language_before_any_work(toy_run, tmp_path):
+    run = shutil.copytree(toy_run, tmp_path / "run", ignore=shutil.ignore_patterns("evaluation"))
+    config = run / "config.yaml"
+    config.write_text(config.read_text().replace("english: true", "english: false"))
+    with pytest.raises(InputError, match="meteor is for English"):
+        evaluate(run, metrics=["meteor"], on_progress=lambda *_: pytest.fail("it generated"))
+
+
 def test_no_earlier_result_is_lost(toy_run, tmp_path):
     run = shutil.copytree(toy_run, tmp_path / "run", ignore=shutil.ignore_patterns("evaluation"))
     evaluate(run, metrics=["bleu"])
