@@ -14,11 +14,11 @@ import graphsum
 from benchmarks.measuring import save
 from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.trivial_baselines import name_template
+from graphsum.files.reading import read_lines
 from graphsum.hardware import keep_freed_memory
 from graphsum.io import from_code
 from graphsum.io.formats import read_records
 from graphsum.io.syntax_tree import NAME
-from graphsum.io.text import read_lines
 from graphsum.metrics import score
 
 LANGUAGES = ("ruby", "javascript", "go", "python", "java", "php")

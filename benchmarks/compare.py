@@ -11,8 +11,8 @@ from pathlib import Path
 
 from graphsum.datasets.splits import load_split
 from graphsum.errors import GraphsumError
-from graphsum.io.text import read_text
-from graphsum.io.writing import write_text
+from graphsum.files.reading import read_text
+from graphsum.files.writing import write_text
 from graphsum.metrics.scoring import DEFAULT_METRICS, check_metrics
 from graphsum.training import Config, load_config
 from graphsum.training.evaluation import ENSEMBLE, SCORES

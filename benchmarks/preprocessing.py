@@ -8,8 +8,8 @@ from graphsum.datasets import Preprocessing, collate
 from graphsum.datasets.config import VocabularyConfig
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.io import from_code
-from graphsum.io.functions import Source
-from graphsum.io.languages import language_named
+from graphsum.source.functions import Source
+from graphsum.source.languages import language_named
 from graphsum.transforms import TreeRelations
 
 FUNCTIONS, BATCH = 1024, 64

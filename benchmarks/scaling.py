@@ -11,7 +11,7 @@ from benchmarks.measuring import peak_megabytes, process_megabytes, save, second
 from graphsum.datasets import Preprocessing
 from graphsum.io import read_functions
 from graphsum.io.formats import read_records
-from graphsum.io.languages import language_of
+from graphsum.source.languages import language_of
 
 EXTRA_MEGABYTES = 1024  # beyond what the imports took
 

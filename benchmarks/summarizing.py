@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measuring import save
-from graphsum.io.functions import Source
+from graphsum.source.functions import Source
 
 FUNCTIONS, ROUNDS = 5000, 5
 SUMMARIZE = (sys.executable, "-m", "graphsum", "summarize")

@@ -13,7 +13,7 @@ from torch_geometric.data import Data
 
 from graphsum.datasets.mining import reason_to_drop
 from graphsum.io import from_code, read_functions
-from graphsum.io.functions import Source
+from graphsum.source.functions import Source
 from graphsum.transforms import SplitSubtokens, Truncate
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from bundling.mining import mined_records
 from bundling.sources import SOURCES
 from bundling.summaries import as_sentence, pattern_of
-from graphsum.io.languages import LANGUAGES
-from graphsum.io.writing import write_json_lines
+from graphsum.files.writing import write_json_lines
+from graphsum.source.languages import LANGUAGES
 
 Record = dict[str, Any]
 

@@ -7,9 +7,9 @@ from typing import Any
 from bundling.fetching import folders_of
 from bundling.sources import Source
 from graphsum.datasets.mining import mine
-from graphsum.io.text import read_lines
-from graphsum.io.walking import SourceWalk
-from graphsum.io.writing import write_json_lines
+from graphsum.files.reading import read_lines
+from graphsum.files.writing import write_json_lines
+from graphsum.source.walking import SourceWalk
 
 
 def mined_records(source: Source, work: Path) -> list[dict[str, Any]]:

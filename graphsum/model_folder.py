@@ -11,8 +11,8 @@ from torch import Tensor
 from graphsum.datasets import Preprocessing
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError, reading_own
-from graphsum.io.text import read_text
-from graphsum.io.writing import replacing, write_text
+from graphsum.files.reading import read_text
+from graphsum.files.writing import replacing, write_text
 from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
 from graphsum.settings import Settings
 

@@ -29,8 +29,8 @@ def mine(
 ) -> None:
     """Write the documented functions of some source code as JSON lines, to train on."""
     from graphsum.datasets import mining
-    from graphsum.io.walking import SourceWalk
-    from graphsum.io.writing import check_output, write_json_lines
+    from graphsum.files.writing import check_output, write_json_lines
+    from graphsum.source.walking import SourceWalk
 
     check_output(output, overwrite)
     walk = SourceWalk(paths, exclude or (), language)

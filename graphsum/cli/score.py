@@ -23,7 +23,7 @@ def score(
 ) -> None:
     """Score line-aligned files."""
     from graphsum import metrics
-    from graphsum.io.text import read_aligned
+    from graphsum.files.reading import read_aligned
 
     outputs, *truths = read_aligned([hypotheses, *references])
     try:

@@ -44,7 +44,7 @@ def summarize(
     """Print a summary of each function."""
     with _uncollected():
         from graphsum.hardware import keep_freed_memory
-        from graphsum.io.walking import SourceWalk
+        from graphsum.source.walking import SourceWalk
 
         keep_freed_memory()
         walk = SourceWalk(paths, exclude or (), language)

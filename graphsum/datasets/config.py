@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.io.doc_comments import first_sentence
 from graphsum.io.formats import Format, Record
-from graphsum.io.languages import language_named
 from graphsum.settings import Settings
+from graphsum.source.doc_comments import first_sentence
+from graphsum.source.languages import language_named
 from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]

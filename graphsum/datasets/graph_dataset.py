@@ -18,10 +18,10 @@ from graphsum.datasets.config import DataFile, Preprocessing
 from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.parallel import parallel_map
 from graphsum.errors import InputError
+from graphsum.files.reading import opened
 from graphsum.io.code_records import summaries_file
 from graphsum.io.formats import Record, data_files, read_records
-from graphsum.io.languages import LANGUAGES
-from graphsum.io.text import opened
+from graphsum.source.languages import LANGUAGES
 
 _TENSORS = {"edge_index": "<i4", "node_kind": "u1", "node_position": "<i4"}
 # One number for each example. `file` and `project` are hashes of those names, or 0 where a record has none.
@@ -144,9 +144,8 @@ def _describe(file: DataFile) -> object:
 
 @cache
 def _parser_key() -> str:
-    """Changes with the grammars and with graphsum's own code for making graphs."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for folder in ("io", "transforms", "datasets") for path in (package / folder).glob("*.py"))
+    """Changes with the grammars and with any of graphsum's own code, wherever in the package that lies."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     grammars = sorted({name.partition(":")[0] for language in LANGUAGES.values() for name in language.grammars})
     versions = [metadata.version(name) for name in ("penman", "tree_sitter", *grammars)]
     return _digest([[path.read_text("utf-8") for path in sources], versions])

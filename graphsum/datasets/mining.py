@@ -14,9 +14,9 @@ from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.parallel import map_over_files
 from graphsum.errors import InputError
 from graphsum.io import from_code
-from graphsum.io.definitions import is_string_statement, statements, text_of
-from graphsum.io.functions import Function, Source
-from graphsum.io.walking import SourceWalk, repository_of
+from graphsum.source.definitions import is_string_statement, statements, text_of
+from graphsum.source.functions import Function, Source
+from graphsum.source.walking import SourceWalk, repository_of
 from graphsum.transforms import split_subtokens
 
 MIN_SUMMARY_WORDS = 4

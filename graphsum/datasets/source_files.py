@@ -14,7 +14,7 @@ from graphsum.datasets.config import Preprocessing
 from graphsum.datasets.parallel import map_over_files
 from graphsum.errors import InputError
 from graphsum.io.code import function_graph
-from graphsum.io.functions import Source
+from graphsum.source.functions import Source
 
 
 @dataclass

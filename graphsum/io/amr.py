@@ -12,9 +12,9 @@ from penman.models.amr import model as amr_model
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.files.limits import MAX_NESTING
+from graphsum.files.reading import lines_of, read_lines
 from graphsum.io.graph_record import GraphRecord, as_references, only
-from graphsum.io.limits import MAX_NESTING
-from graphsum.io.text import lines_of, read_lines
 
 _TOKEN = re.compile(r'#.*|"(?:[^"\\]|\\.)*"|[()"]|[^\s"()]+')
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")

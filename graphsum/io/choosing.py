@@ -5,10 +5,10 @@ from pathlib import Path
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.files.reading import STANDARD_INPUT
 from graphsum.io.code import read_functions
 from graphsum.io.formats import read_records
-from graphsum.io.languages import language_of
-from graphsum.io.text import STANDARD_INPUT
+from graphsum.source.languages import language_of
 
 
 def read_one(path: Path, which: str = "1", language: str | None = None, all_tokens: bool = False) -> Data:

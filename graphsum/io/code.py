@@ -8,11 +8,11 @@ from torch_geometric.data import Data
 from tree_sitter import Node
 
 from graphsum.errors import InputError
-from graphsum.io.definitions import function_inside, text_of
-from graphsum.io.doc_comments import docstring, first_sentence
-from graphsum.io.functions import Function, Source
-from graphsum.io.languages import language_named
 from graphsum.io.syntax_tree import syntax_graph
+from graphsum.source.definitions import function_inside, text_of
+from graphsum.source.doc_comments import docstring_summary
+from graphsum.source.functions import Function, Source
+from graphsum.source.languages import language_named
 
 
 def from_code(
@@ -64,7 +64,7 @@ def from_tree_sitter(node: Node) -> Data:
     root: Node = getattr(node, "root_node", node)
     function = function_inside(root)
     graph = syntax_graph(root, function, offset=0)
-    summary = first_sentence(docstring(function)) if function else ""
+    summary = docstring_summary(function) if function else ""
     graph.references = [summary] if summary else []
     return graph
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.files.reading import read_aligned
 from graphsum.io.code import from_code
 from graphsum.io.graph_record import as_references
-from graphsum.io.languages import language_named
-from graphsum.io.text import read_aligned
+from graphsum.source.languages import language_named
 
 # Part of a code file's name, what stands there in its summaries' file, and the language of that data set.
 _FILE_PAIRS = (

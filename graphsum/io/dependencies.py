@@ -8,8 +8,8 @@ from pathlib import Path
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.files.reading import lines_of, read_lines
 from graphsum.io.graph_record import GraphRecord, as_references, only
-from graphsum.io.text import lines_of, read_lines
 
 _ID, _FORM, _HEAD, _RELATION, _COLUMNS = 0, 1, 6, 7, 10
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from graphsum.errors import InputError
+from graphsum.files.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
+from graphsum.files.reading import check_size, read_lines
 from graphsum.io.amr import amr_records
 from graphsum.io.code_records import CodeRecord, aligned_code_records, summaries_file
 from graphsum.io.dependencies import conllu_records, four_line_records
 from graphsum.io.graph_record import GraphRecord, as_references
 from graphsum.io.json_records import json_records
-from graphsum.io.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
-from graphsum.io.text import check_size, read_lines
 from graphsum.io.triples import webnlg_records
 
 Format = Literal["amr", "code-lines", "conllu", "four-lines", "json", "webnlg"]

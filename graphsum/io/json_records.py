@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.errors import InputError
+from graphsum.files.reading import read_lines, read_text
 from graphsum.io.code_records import CodeRecord
 from graphsum.io.graph_record import Edge, GraphRecord, as_references
-from graphsum.io.languages import language_named
-from graphsum.io.text import read_lines, read_text
+from graphsum.source.languages import language_named
 
 # The first that a record has is its reference. CodeSearchNet is scored against its tokens.
 _TEXT_FIELDS = ("summary", "docstring_tokens", "docstring", "nl", "text", "comment")

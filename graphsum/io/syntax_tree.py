@@ -8,7 +8,7 @@ import torch
 from torch_geometric.data import Data
 from tree_sitter import Node
 
-from graphsum.io.definitions import ANNOTATIONS, is_string_statement, own_name
+from graphsum.source.definitions import ANNOTATIONS, is_string_statement, own_name
 
 SYNTAX, TEXT, NAME = 0, 1, 2  # the values of node_kind
 _Entry = tuple[Node | None, str, int, int, int, int, bool]

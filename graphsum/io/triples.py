@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.files.reading import read_bytes
 from graphsum.io.graph_record import GraphRecord, as_references
-from graphsum.io.text import read_bytes
 
 
 def from_triples(triples: Iterable[Sequence[object]]) -> Data:

@@ -8,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from graphsum.errors import InputError
-from graphsum.io.text import read_text
+from graphsum.files.reading import read_text
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
 

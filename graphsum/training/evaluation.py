@@ -14,7 +14,7 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
-from graphsum.io.writing import write_json_lines, write_text
+from graphsum.files.writing import write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model

@@ -13,7 +13,7 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Preprocessing, Split
 from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError, reading_own
-from graphsum.io.text import read_text
+from graphsum.files.reading import read_text
 from graphsum.metrics import Score
 from graphsum.model_folder import WEIGHTS
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config

@@ -13,8 +13,8 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.splits import load_split
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
+from graphsum.files.writing import write_json_lines, write_text
 from graphsum.hardware import keep_freed_memory, keep_generated_code
-from graphsum.io.writing import write_json_lines, write_text
 from graphsum.metrics.scoring import check_metrics
 from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig

@@ -10,8 +10,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from graphsum.errors import InputError, reading_own
-from graphsum.io.text import read_lines
-from graphsum.io.writing import replacing
+from graphsum.files.reading import read_lines
+from graphsum.files.writing import replacing
 from graphsum.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config

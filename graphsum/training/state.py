@@ -11,7 +11,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from graphsum.errors import InputError, reading_own
-from graphsum.io.writing import replacing
+from graphsum.files.writing import replacing
 from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1

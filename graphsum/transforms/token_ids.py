@@ -8,8 +8,8 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
-from graphsum.io.text import read_text
-from graphsum.io.writing import write_text
+from graphsum.files.reading import read_text
+from graphsum.files.writing import write_text
 from graphsum.transforms.attributes import each_graph
 
 UNKNOWN = 1

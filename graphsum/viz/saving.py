@@ -6,7 +6,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from graphsum.errors import InputError
-from graphsum.io.writing import check_output, replacing
+from graphsum.files.writing import check_output, replacing
 from graphsum.printable import printable
 
 FORMATS = (".png", ".svg", ".pdf")

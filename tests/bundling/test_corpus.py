@@ -6,7 +6,7 @@ import pytest
 from bundling import corpus
 from bundling.sources import SOURCES, Source
 from bundling.summaries import as_sentence
-from graphsum.io.languages import LANGUAGES
+from graphsum.source.languages import LANGUAGES
 
 
 @pytest.mark.parametrize(

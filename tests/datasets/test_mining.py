@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from graphsum.datasets.mining import mine, reason_to_drop
-from graphsum.io.functions import Source
-from graphsum.io.languages import LANGUAGES
-from graphsum.io.walking import SourceWalk
+from graphsum.source.functions import Source
+from graphsum.source.languages import LANGUAGES
+from graphsum.source.walking import SourceWalk
 from tests.samples import FILES, SUMMARY
 
 DOC = "/** Does one useful thing. */\n"

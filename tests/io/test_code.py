@@ -9,8 +9,8 @@ from torch_geometric.loader import DataLoader
 
 from graphsum import InputError
 from graphsum.io import from_code, from_tree_sitter, read_functions
-from graphsum.io.functions import Source
-from graphsum.io.languages import LANGUAGES
+from graphsum.source.functions import Source
+from graphsum.source.languages import LANGUAGES
 from tests.samples import FILES, SUMMARY
 
 every_language = pytest.mark.parametrize("language", LANGUAGES)

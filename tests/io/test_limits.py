@@ -4,9 +4,10 @@ import json
 import pytest
 
 from graphsum import InputError
-from graphsum.io import from_amr, from_code, read_functions, text
+from graphsum.files import reading
+from graphsum.files.limits import MAX_GRAPH_NODES, MAX_NESTING, MAX_SOURCE_BYTES
+from graphsum.io import from_amr, from_code, read_functions
 from graphsum.io.formats import read_records
-from graphsum.io.limits import MAX_GRAPH_NODES, MAX_NESTING, MAX_SOURCE_BYTES
 
 
 def test_a_huge_source_is_refused_without_being_read(tmp_path):
@@ -19,7 +20,7 @@ def test_a_huge_source_is_refused_without_being_read(tmp_path):
 
 
 def test_a_line_counts_as_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "MAX_WHOLE_BYTES", 2**20)
+    monkeypatch.setattr(reading, "MAX_WHOLE_BYTES", 2**20)
     (tmp_path / "a.amr.gz").write_bytes(gzip.compress(b"(a / b)\n" + b" " * 2**21))
     with pytest.raises(InputError, match=r"a\.amr\.gz:2: is larger than the limit of 1 MB"):
         list(read_records(tmp_path / "a.amr.gz"))

@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from graphsum.errors import InputError
-from graphsum.io.limits import MAX_WHOLE_BYTES
+from graphsum.files.limits import MAX_WHOLE_BYTES
 
 STANDARD_INPUT = Path("-")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from graphsum.io import from_code
-from graphsum.io.doc_comments import first_sentence
+from graphsum.source.doc_comments import first_sentence
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from importlib import import_module
 import tree_sitter
 from tree_sitter import Node
 
-from graphsum.io.definitions import ANNOTATIONS, is_callable, is_comment, whole_definition
-from graphsum.io.languages import Language
+from graphsum.source.definitions import ANNOTATIONS, is_callable, is_comment, whole_definition
+from graphsum.source.languages import Language
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
@@ -69,6 +69,12 @@ class Parse:
                 if whole_definition(function) == self.constructs[0]:
                     return function
         return None
+
+    def start_of(self, node: Node) -> int:
+        """The first byte of a definition or declaration, with the annotations that stand before it."""
+        while (before := node.prev_named_sibling) and before.type in ANNOTATIONS:
+            node = before
+        return max(node.start_byte, self.start)
 
     def errors(self) -> Iterator[Node]:
         """The outermost nodes that the parser skipped or had to invent, in the order of the text."""

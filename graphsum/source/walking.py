@@ -9,8 +9,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from graphsum.errors import InputError
-from graphsum.io.languages import language_named, language_of
-from graphsum.io.text import STANDARD_INPUT
+from graphsum.files.reading import STANDARD_INPUT
+from graphsum.source.languages import language_named, language_of
 
 _FOREIGN_FOLDERS = frozenset({"__pycache__", "bower_components", "dist-packages", "node_modules", "site-packages"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")

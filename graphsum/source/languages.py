@@ -1,5 +1,6 @@
 """The programming languages, one row each."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Language:
         grammars: `module:function` of each tree-sitter grammar to try.
         functions: A query that captures, as `@function`, every definition that has a body.
         header: A pattern for a function's first line, which finds those that a syntax error hides.
-        doc_markers: How a comment above a function starts if it documents it.
+        doc_tool: The documentation tool whose rules say what documents a function.
         constructors: The names of constructors, other than the class's own.
         wrappers: The text to try before and after a fragment so that it parses, such as a class for a method.
     """
@@ -45,7 +46,7 @@ class Language:
     grammars: tuple[str, ...]
     functions: str
     header: str
-    doc_markers: tuple[str, ...]
+    doc_tool: str
     constructors: tuple[str, ...] = ()
     wrappers: tuple[tuple[str, str], ...] = (_BARE,)
 
@@ -57,7 +58,7 @@ _ROWS = (
         ("tree_sitter_python:language",),
         "(function_definition) @function",
         r"(?:async +)?def +(?P<name>\w+)",
-        doc_markers=(),
+        doc_tool="docstring",
         constructors=("__init__", "__new__"),
     ),
     Language(
@@ -66,7 +67,7 @@ _ROWS = (
         ("tree_sitter_java:language",),
         "[(method_declaration body: (_)) (constructor_declaration) (compact_constructor_declaration)] @function",
         _C_HEADER,
-        doc_markers=("/**", "///"),
+        doc_tool="javadoc",
         wrappers=(_BARE, _IN_CLASS),
     ),
     Language(
@@ -75,7 +76,7 @@ _ROWS = (
         ("tree_sitter_javascript:language",),
         f"{_JS_FUNCTIONS} (field_definition value: {_JS_VALUES})",
         _JS_HEADER,
-        doc_markers=("/*", "//"),
+        doc_tool="jsdoc",
         constructors=("constructor",),
         wrappers=_JS_WRAPPERS,
     ),
@@ -85,7 +86,7 @@ _ROWS = (
         ("tree_sitter_typescript:language_typescript", "tree_sitter_typescript:language_tsx"),
         _TS_FUNCTIONS,
         _JS_HEADER,
-        doc_markers=("/*", "//"),
+        doc_tool="jsdoc",
         constructors=("constructor",),
         wrappers=_JS_WRAPPERS,
     ),
@@ -95,7 +96,7 @@ _ROWS = (
         ("tree_sitter_go:language",),
         "[(function_declaration body: (_)) (method_declaration body: (_))] @function",
         r"func +(?:\([^)\n]*\) *)?(?P<name>\w+) *[(\[]",
-        doc_markers=("/*", "//"),
+        doc_tool="godoc",
     ),
     Language(
         "ruby",
@@ -103,7 +104,7 @@ _ROWS = (
         ("tree_sitter_ruby:language",),
         "[(method) (singleton_method)] @function",
         r"def +(?:\w+\.)?(?P<name>\w+[?!=]?)",
-        doc_markers=("#", "=begin"),
+        doc_tool="rdoc",
         constructors=("initialize",),
     ),
     Language(
@@ -112,7 +113,7 @@ _ROWS = (
         ("tree_sitter_php:language_php",),
         "[(function_definition) (method_declaration body: (_))] @function",
         r"(?:\w+ +)*function +&?(?P<name>\w+)",
-        doc_markers=("/**",),
+        doc_tool="phpdoc",
         constructors=("__construct",),
         wrappers=(("<?php ", ""), ("<?php class _ {", "\n}"), _BARE),
     ),
@@ -122,7 +123,7 @@ _ROWS = (
         ("tree_sitter_rust:language",),
         "(function_item) @function",
         r"(?:[\w()\"]+ +)*fn +(?P<name>\w+)(?=[^;{}]*\{)",
-        doc_markers=("/**", "///"),
+        doc_tool="rustdoc",
         constructors=("new",),
     ),
     Language(
@@ -131,7 +132,7 @@ _ROWS = (
         ("tree_sitter_c:language", "tree_sitter_cpp:language"),  # a .h file may be either
         "(function_definition body: (_)) @function",
         _C_HEADER,
-        doc_markers=("/*", "//"),
+        doc_tool="doxygen",
     ),
     Language(
         "cpp",
@@ -139,7 +140,7 @@ _ROWS = (
         ("tree_sitter_cpp:language",),
         "[(function_definition body: (_)) (function_definition (try_statement))] @function",
         _C_HEADER,
-        doc_markers=("/*", "//"),
+        doc_tool="doxygen",
         wrappers=(_BARE, ("class _ {", "\n};")),
     ),
     Language(
@@ -150,19 +151,26 @@ _ROWS = (
             (operator_declaration body: (_)) (conversion_operator_declaration body: (_))
             (local_function_statement body: (_))] @function""",
         _C_HEADER,
-        doc_markers=("/**", "///"),
+        doc_tool="xmldoc",
         wrappers=(_IN_CLASS, _BARE),  # bare, a method would parse as a local function
     ),
 )
 
 LANGUAGES = {language.name: language for language in _ROWS}
 _BY_EXTENSION = {extension: language for language in reversed(_ROWS) for extension in language.extensions}
+_OTHER_NAMES = {
+    "c#": "csharp", "cplusplus": "cpp", "golang": "go", "python2": "python", "python3": "python",
+    "ecmascript": "javascript", "nodejs": "javascript",
+}  # fmt: skip
 
 
 def language_named(name: str) -> Language:
-    if str(name).lower() not in LANGUAGES:
+    """A language by its name, as people and data sets spell it: `C#`, `c_sharp`, `C++`, `golang` or `py`."""
+    key = re.sub(r"[-_ ]", "", str(name).lower())
+    language = LANGUAGES.get(_OTHER_NAMES.get(key, key)) or _BY_EXTENSION.get(f".{key}")
+    if language is None:
         raise InputError(f"unknown language {name!r}: choose one of {', '.join(LANGUAGES)}")
-    return LANGUAGES[name.lower()]
+    return language
 
 
 def language_of(path: Path) -> Language | None:

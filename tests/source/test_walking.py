@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from graphsum import InputError
-from graphsum.io.walking import SourceWalk
+from graphsum.source.walking import SourceWalk
 
 
 @pytest.fixture

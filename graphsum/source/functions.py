@@ -12,12 +12,12 @@ import regex
 from tree_sitter import Node
 
 from graphsum.errors import InputError
-from graphsum.io import definitions
-from graphsum.io.doc_comments import comment_above, docstring, docstring_node, first_sentence
-from graphsum.io.languages import Language, language_named, language_of
-from graphsum.io.limits import MAX_NESTING, MAX_SOURCE_BYTES
-from graphsum.io.parsing import Parse, encode_source, parse
-from graphsum.io.text import check_size, decode_source, read_bytes
+from graphsum.files.limits import MAX_NESTING, MAX_SOURCE_BYTES
+from graphsum.files.reading import check_size, decode_source, read_bytes
+from graphsum.source import definitions
+from graphsum.source.doc_comments import DocFinder, Documentation, docstring_node
+from graphsum.source.languages import Language, language_named, language_of
+from graphsum.source.parsing import Parse, encode_source, parse
 
 # At a header's own indentation, these lines still belong to its function.
 _CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
@@ -48,7 +48,7 @@ class Function:
     lead: str
     line: int
     end_line: int
-    documentation: str
+    documentation: Documentation
     syntax_error: bool
 
     @property
@@ -57,11 +57,11 @@ class Function:
 
     @property
     def is_documented(self) -> bool:
-        return bool(self.documentation.strip())
+        return self.documentation.is_documented
 
-    @cached_property
+    @property
     def summary(self) -> str:
-        return first_sentence(self.documentation)
+        return self.documentation.summary
 
     @property
     def code(self) -> str:
@@ -84,6 +84,7 @@ class Source:
         self.content, self.offset = encode_source(text)
         check_size(len(self.content), MAX_SOURCE_BYTES, path)
         self.parsed = parse(self.content, language, self.offset)
+        self._doc_finder = DocFinder(self.parsed, language)
 
     @classmethod
     def read(cls, path: Path, language: str | None = None) -> "Source":
@@ -107,21 +108,18 @@ class Source:
     def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
         """The function at `node`, or without one, all that `parsed` holds."""
         root = definitions.whole_definition(node) if node else parsed.container
-        first = root
-        while (before := first.prev_named_sibling) and before.type in definitions.ANNOTATIONS:
-            first = before
-        start, end = max(first.start_byte, parsed.start), min(root.end_byte, parsed.end)
+        start, end = parsed.start_of(root), min(root.end_byte, parsed.end)
         end = start + len(parsed.content[start:end].rstrip())
         in_file = start + parsed.offset - self.parsed.offset  # as a position in the whole file's parse
 
         own_name = definitions.own_name(node) if node else None
         scopes = self._scopes(in_file)
-        documentation = ""
+        documentation = Documentation()
         if node:
             written = parsed.content[(definitions.full_name(node) or node).start_byte : (own_name or node).start_byte]
             qualifiers = regex.findall(r"[\w$]+", regex.sub(r"<.*>", "", written.decode(errors="replace")))
             scopes += [*qualifiers, definitions.receiver_name(node)]
-            documentation = docstring(node) or comment_above(self.parsed, in_file, self.language)
+            documentation = self._doc_finder.of(node, in_file, definitions.name_text(own_name))
         return Function(
             root=root,
             node=node,

@@ -4,13 +4,18 @@ import ast
 import html
 import re
 import warnings
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from graphsum.io.definitions import is_string_statement, statements, text_of
-from graphsum.io.languages import Language
-from graphsum.io.parsing import Parse
+from graphsum.source.definitions import is_string_statement, statements, text_of
+from graphsum.source.languages import Language
+from graphsum.source.parsing import Parse
 
+_MARKERS = {
+    "docstring": (), "javadoc": ("/**", "///"), "rdoc": ("#", "=begin"), "phpdoc": ("/**",),
+    "rustdoc": ("/**", "///"), "xmldoc": ("/**", "///"),
+}  # fmt: skip
 _COMMENT_MARKS = re.compile(r"^\s*(?:/\*+!?|//[/!]*|#+|\*+(?=\s|$)|=begin|=end)|\*+/\s*$")
 _DIRECTIVE = re.compile(
     r"go:|\+build|nolint|NOLINT|eslint|tslint|istanbul|prettier-|@ts-|rubocop:|:\w+:$|frozen_string_literal|!/"
@@ -38,6 +43,26 @@ _MARKUP = (
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<![\s.])[.!?](?=\s|$)|。")
 
 
+class Documentation(NamedTuple):
+    """Whether a function is documented, and the summary sentence, which may be empty even so."""
+
+    is_documented: bool = False
+    summary: str = ""
+
+
+class DocFinder:
+    """Finds what documents the functions of one file."""
+
+    def __init__(self, parsed: Parse, language: Language) -> None:
+        self.parsed, self.language = parsed, language
+
+    def of(self, function: Node, start: int, name: str) -> Documentation:
+        """`start` is the first byte of the whole definition in the file's parse. A function that a syntax error
+        hid is a node of another parse."""
+        text = docstring(function) or comment_above(self.parsed, start, self.language)
+        return Documentation(bool(text.strip()), first_sentence(text))
+
+
 def docstring_node(function: Node) -> Node | None:
     return next((node for node in statements(function)[:1] if is_string_statement(node)), None)
 
@@ -53,6 +78,10 @@ def docstring(function: Node) -> str:
         except (SyntaxError, ValueError):
             return ""  # an f-string, which is no docstring
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def docstring_summary(function: Node) -> str:
+    return first_sentence(docstring(function))
 
 
 def comment_above(parsed: Parse, position: int, language: Language) -> str:
@@ -73,7 +102,7 @@ def comment_above(parsed: Parse, position: int, language: Language) -> str:
         may_stand_apart = text.startswith("/**") and node.start_byte > parsed.start + len("<?php\n\n")
         if trails_code or (content.count(b"\n", end, position) > 1 and not may_stand_apart):
             break
-        if text.startswith(language.doc_markers):
+        if text.startswith(_MARKERS.get(language.doc_tool, ("/*", "//"))):
             if is_block:
                 # Line comments between a block and its function are remarks on the code.
                 comments = [text] if text.startswith("/**") or not comments else comments

@@ -1,0 +1,1 @@
+"""Reading files, writing them safely, and the limits on their size."""

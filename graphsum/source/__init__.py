@@ -1,0 +1,1 @@
+"""Source code: its languages, its functions and their documentation."""
