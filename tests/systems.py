@@ -29,7 +29,9 @@ CODE = [
 ]
 GRAPHS = [
     GraphRecord(["want", "boy", "go"], [(0, 1, "A"), (0, 2, "B"), (2, 1, "A")], [0, 1, 1], ("He wants to leave.",)),
-    GraphRecord(["dogs", "bark", "loudly"], [(1, 0, "A"), (1, 2, "C")], [0, 1, 2], ("Hounds make noise.",)),
+    GraphRecord(
+        ["dogs", "bark", "loudly"], [(1, 0, "A"), (1, 2, "C")], [0, 1, 2], ("Hounds make noise.",), is_sentence=True
+    ),
     GraphRecord(["sun", "moon", "star"], [(0, 1, "B")], [0, 1, 0], ("Look at the sky.",)),
     GraphRecord(["yes"], [], [0], ("Of course.",)),
 ]

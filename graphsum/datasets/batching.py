@@ -32,7 +32,8 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
     """Preprocessed graphs as one graph, with the pieces of all nodes, and of all targets, laid end to end.
 
     Nodes have `batch`, `node_token`, `node_kind` and `node_position`, and edges `edge_role`. Pieces have
-    `piece_id`, `piece_style`, `piece_rank` and `piece_node`. Targets have `target_id` and `target_length`.
+    `piece_id`, `piece_style`, `piece_rank` and `piece_node`. Graphs have `is_sentence`. Targets have `target_id`
+    and `target_length`.
     """
     sizes = torch.tensor([graph.num_nodes for graph in graphs])
     first_nodes = (sizes.cumsum(0) - sizes).tolist()
@@ -56,6 +57,7 @@ def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Se
         node_token=np.array([token for graph in graphs for token in graph.node_token], object),
         node_kind=torch.from_numpy(np.array(kinds)),
         node_position=torch.cat([_positions(graph) for graph in graphs]),
+        is_sentence=torch.tensor([bool(graph.get("is_sentence", False)) for graph in graphs]),
         piece_id=ids,
         piece_style=styles,
         piece_rank=ranks,

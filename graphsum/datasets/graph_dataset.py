@@ -106,7 +106,8 @@ def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np
     file_number, record = item
     whole = preprocessing.parse(record)
     graph = preprocessing.graph(whole)
-    fields = {name: graph[name] for name in ("node_token", "edge_token", "references", "name") if name in graph}
+    names = ("node_token", "edge_token", "references", "name", "is_sentence")
+    fields = {name: graph[name] for name in names if name in graph}
     text = json.dumps(fields | {"origin": (file_number, record.place)}, separators=(",", ":"))
     facts = {
         # The same whatever the model reads, since a split may follow from it.

@@ -86,4 +86,4 @@ def _tree(
     if any(ancestor):
         raise InputError(f"the heads form a cycle through word {max(ancestor)}")
     edges = [(head - 1, word, labels[word]) for word, head in enumerate(parent[1:]) if head]
-    return GraphRecord(words, edges, range(len(words)), as_references([text]), name, f":{line}")
+    return GraphRecord(words, edges, range(len(words)), as_references([text]), name, f":{line}", is_sentence=True)

@@ -25,6 +25,7 @@ class GraphRecord:
     place: str = ""
     file: str = ""
     project: str = ""
+    is_sentence: bool = False  # whether the nodes are a sentence's words, in order, as in a dependency tree
 
     def graph(self, all_tokens: bool = False) -> Data:
         """`all_tokens` matters only to code."""
@@ -36,6 +37,7 @@ class GraphRecord:
             node_position=torch.tensor(self.positions, dtype=torch.long),
             references=list(self.references),
             name=self.name,
+            is_sentence=self.is_sentence,
         )
 
 

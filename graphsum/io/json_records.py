@@ -73,11 +73,18 @@ def _graph(fields: dict[str, Any], shared: dict[str, Any]) -> GraphRecord:
         raise InputError("`nodes` must be a list of one or more strings")
     if not isinstance(edges, list):
         raise InputError("`edges` must be a list, which may be empty")
-    positions = fields.get("positions", [0] * len(nodes))
+    is_sentence = fields.get("is_sentence", False)
+    if not isinstance(is_sentence, bool):
+        raise InputError("`is_sentence` must be true or false")
+    positions = fields.get("positions", list(range(len(nodes))) if is_sentence else [0] * len(nodes))
     if not isinstance(positions, list) or [type(p) is int and 0 <= p < 2**31 for p in positions] != [True] * len(nodes):
         raise InputError("`positions` must hold one whole number, from 0, for each node")
+    if is_sentence and positions != list(range(positions[0], positions[0] + len(nodes))):
+        raise InputError("with `is_sentence`, the nodes are the words in order, so `positions` must count up by 1")
     tokens, name = [str(node) for node in nodes], str(fields.get("id", ""))
-    return GraphRecord(tokens, [_edge(edge, len(nodes)) for edge in edges], positions, name=name, **shared)
+    return GraphRecord(
+        tokens, [_edge(edge, len(nodes)) for edge in edges], positions, name=name, is_sentence=is_sentence, **shared
+    )
 
 
 def _edge(edge: Any, nodes: int) -> Edge:

@@ -13,7 +13,8 @@ def from_networkx(graph: nx.Graph) -> Data:
     """A NetworkX graph as graphsum reads graphs. Nodes keep their order.
 
     A node's token is its `token` or `label` attribute, or else the node itself as text. Edges are labelled in
-    the same way. An undirected edge becomes two directed ones. `graph.graph["references"]` holds the targets.
+    the same way. An undirected edge becomes two directed ones. `graph.graph["references"]` holds the targets,
+    and `graph.graph["is_sentence"]` says that the nodes are a sentence's words, in order.
     """
     if not len(graph):
         raise InputError("the graph has no nodes")
@@ -30,9 +31,14 @@ def from_networkx(graph: nx.Graph) -> Data:
         node_position=torch.zeros(len(nodes), dtype=torch.long),
         references=[references] if isinstance(references, str) else list(references),
     )
+    is_sentence = bool(graph.graph.get("is_sentence", False))
+    if is_sentence:
+        data.node_position = torch.arange(len(nodes))
     for attribute in _NODE_TENSORS:
         if all(attribute in fields for _, fields in nodes):
             data[attribute] = torch.tensor([fields[attribute] for _, fields in nodes])
+    if "node_kind" not in data:
+        data.is_sentence = is_sentence
     labels = [fields.get("token", fields.get("label", "")) for _, _, fields in edges]
     # The graphs of a batch need the same attributes, so only a syntax tree goes without, as `from_code`'s do.
     if "node_kind" not in data or any(label != "" for label in labels):
@@ -45,6 +51,8 @@ def to_networkx(data: Data) -> nx.DiGraph:
     pairs = [tuple(pair) for pair in data.edge_index.t().tolist()]
     graph = nx.DiGraph() if len(set(pairs)) == len(pairs) else nx.MultiDiGraph()
     graph.graph["references"] = list(getattr(data, "references", []))
+    if data.get("is_sentence", False):
+        graph.graph["is_sentence"] = True
     columns = {attribute: data[attribute].tolist() for attribute in _NODE_TENSORS if attribute in data}
     columns["token"] = data.node_token
     for node in range(data.num_nodes):

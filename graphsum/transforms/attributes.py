@@ -12,7 +12,7 @@ from graphsum.errors import InputError
 
 def is_about_graph(name: str) -> bool:
     """Whether an attribute is known not to be the nodes', whatever its length."""
-    return name in ("edge_index", "num_nodes", "references") or name.startswith("graph_")
+    return name in ("edge_index", "num_nodes", "references", "is_sentence") or name.startswith("graph_")
 
 
 def edges_of(data: Data) -> Tensor:

@@ -43,16 +43,13 @@ class DCGCNConfig(LeviConfig):
 
 def edges_by_kind(batch: Data) -> list[Tensor]:
     """The edges, their reverses, self-loops, and in a sentence's tree those to each next and previous word."""
-    nodes, first = (
-        torch.arange(batch.num_nodes, device=batch.batch.device),
-        torch.searchsorted(batch.batch, batch.batch),
-    )
+    nodes = torch.arange(batch.num_nodes, device=batch.batch.device)
+    first = torch.searchsorted(batch.batch, batch.batch)
     # A sentence's words come first and count up. The labels that follow them repeat their positions.
-    is_word = batch.node_position - batch.node_position[first] == nodes - first
-    words, labels = (torch.bincount(batch.batch[each], minlength=len(nodes)) for each in (is_word, ~is_word))
-    later = nodes[is_word & (nodes > first) & (labels < words)[batch.batch]]
-    ahead = torch.stack([later - 1, later])
-    return [batch.edge_index, batch.edge_index.flip(0), nodes.expand(2, -1), ahead, ahead.flip(0)]
+    counts_up = batch.node_position - batch.node_position[first] == nodes - first
+    later_words = nodes[batch.is_sentence[batch.batch] & counts_up & (nodes > first)]
+    to_next = torch.stack([later_words - 1, later_words])
+    return [batch.edge_index, batch.edge_index.flip(0), nodes.expand(2, -1), to_next, to_next.flip(0)]
 
 
 def _joined(kinds: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
