@@ -155,7 +155,7 @@ class Model:
     ) -> Iterator[tuple[Data, list[Hypothesis]]]:
         """Each record of a file or folder as the model read it, with its best texts. A bad record is refused first."""
         decoding, graphs = self._widened(decoding, n_best), []
-        for file, record in read_records(Path(path), language):
+        for file, record in read_records(Path(path), language, needs_references=False):
             graphs.append(self.preprocessing.graph(self.preprocessing.parse(record)))
             graphs[-1].origin = f"{file}{record.place}"
         self.check(graphs)

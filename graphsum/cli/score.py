@@ -12,7 +12,7 @@ def score(
     hypotheses: Annotated[Path, typer.Argument(metavar="HYPOTHESES", help="One output a line.")],
     references: Annotated[
         list[Path],
-        typer.Argument(metavar="REFERENCES...", help="Files with one reference a line, or an empty line for none."),
+        typer.Argument(metavar="REFERENCES...", help="Files with a line for each output. Tabs separate references."),
     ],
     metric: Metrics = None,
     lowercase: Annotated[bool, typer.Option("--lowercase", help="Lower-case both sides.")] = False,
@@ -23,12 +23,12 @@ def score(
 ) -> None:
     """Score line-aligned files."""
     from graphsum import metrics
-    from graphsum.files.reading import read_aligned
+    from graphsum.files.aligned import read_aligned, references_by_row
 
     outputs, *truths = read_aligned([hypotheses, *references])
     try:
         scores = metrics.score(
-            outputs, list(zip(*truths, strict=True)), metric or metrics.DEFAULT_METRICS, lowercase, tokenize
+            outputs, references_by_row(truths), metric or metrics.DEFAULT_METRICS, lowercase, tokenize
         )
     except InputError as error:
         raise InputError(error.cause, hypotheses if error.line else None, error.line) from None

@@ -17,7 +17,9 @@ Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is gr
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a model import its custom encoder.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")]
-RecordLanguage = Annotated[str | None, typer.Option(metavar="L", help="For code in FILE that names no language.")]
+RecordLanguage = Annotated[
+    str | None, typer.Option(metavar="L", help="For code in FILE that names no language, or which of WebNLG's texts.")
+]
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="GLOB", help="Skip what matches, as in a .gitignore. Repeatable.")
 ]

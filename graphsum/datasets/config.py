@@ -10,9 +10,9 @@ from torch_geometric.data import Data
 
 from graphsum.errors import InputError
 from graphsum.io.formats import Format, Record
+from graphsum.io.text_languages import language_setting
 from graphsum.settings import Settings
 from graphsum.source.doc_comments import first_sentence
-from graphsum.source.languages import language_named
 from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]
@@ -53,7 +53,7 @@ class DataConfig(Settings):
     split_by: Literal["file", "project", "content"] | None = None
     valid_fraction: Fraction = 0.05
     test_fraction: Fraction = 0.05
-    language: Annotated[str, AfterValidator(lambda name: language_named(name).name)] | None = None
+    language: Annotated[str, AfterValidator(language_setting)] | None = None
     cache: Path | None = None
     workers: PositiveInt | None = None
 

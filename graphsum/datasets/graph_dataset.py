@@ -18,9 +18,9 @@ from graphsum.datasets.config import DataFile, Preprocessing
 from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.parallel import parallel_map
 from graphsum.errors import InputError
-from graphsum.files.reading import opened
+from graphsum.files.reading import opened, rereadable
 from graphsum.io.code_records import summaries_file
-from graphsum.io.formats import Record, data_files, read_records
+from graphsum.io.formats import Record, check_text_language, data_files, read_records
 from graphsum.source.languages import LANGUAGES
 
 _TENSORS = {"edge_index": "<i4", "node_kind": "u1", "node_position": "<i4"}
@@ -60,6 +60,7 @@ class GraphDataset(Dataset):
         super().__init__(transform=transform)
         entries = [files] if isinstance(files, str | Path) else files
         self.files = [entry if isinstance(entry, DataFile) else DataFile(path=Path(entry)) for entry in entries]
+        self.files = [_rereadable(file) for file in self.files]
         self._paths = [path for file in self.files for path in data_files(file.path)]
         self.content_key = _digest([_describe(file) for file in self.files])
         layouts = [path.name for path in self._paths], [file.format for file in self.files]
@@ -89,6 +90,7 @@ class GraphDataset(Dataset):
         return values[np.asarray(self.indices(), np.int64)]
 
     def _records(self, language: str | None) -> Iterator[tuple[int, Record]]:
+        check_text_language([(file.path, file.format) for file in self.files if not file.targets], language)
         number = {path: number for number, path in enumerate(self._paths)}
         for file in self.files:
             count = 0
@@ -100,6 +102,10 @@ class GraphDataset(Dataset):
             if count <= file.start or count < (file.stop or 0):
                 wanted = f"rows {file.start} to {file.stop or 'the end'}"
                 raise InputError(f"holds {count} records, but {wanted} were asked for", file.path)
+
+
+def _rereadable(file: DataFile) -> DataFile:
+    return file.model_copy(update={"path": rereadable(file.path), "targets": tuple(map(rereadable, file.targets))})
 
 
 def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np.ndarray]:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import torch
 
-from graphsum.files.reading import STANDARD_INPUT
+from graphsum.files.pipes import STANDARD_INPUT
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -6,31 +6,46 @@ import re
 import sys
 import tokenize
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from graphsum.errors import InputError
 from graphsum.files.limits import MAX_WHOLE_BYTES
-
-STANDARD_INPUT = Path("-")
-
-_ROW_ID = re.compile(r"(\d+)\t")
+from graphsum.files.pipes import STANDARD_INPUT_NAMES, DrainedPipe, is_pipe
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[io.BufferedIOBase]:
-    """A file to read, unpacked if its name ends in `.gz`."""
+def opened(path: Path) -> Iterator[Any]:
+    """A binary file to read, unpacked if its name ends in `.gz`. `-` is standard input."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            yield file
+        if isinstance(path, DrainedPipe) and path.content is not None:
+            yield io.BytesIO(path.content)
+        elif path in STANDARD_INPUT_NAMES:
+            if sys.stdin is None:
+                raise InputError("standard input is closed", path)
+            yield sys.stdin.buffer
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(getattr(error, "strerror", None) or str(error), path) from error
 
 
+def rereadable(path: Path) -> Path:
+    """The path, for a caller that reads it more than once. A pipe is read now, and kept in memory."""
+    if isinstance(path, DrainedPipe) or not is_pipe(path):
+        return path
+    pipe = DrainedPipe(path)
+    pipe.content = read_bytes(path)
+    return pipe
+
+
 def read_bytes(path: Path, limit: int = MAX_WHOLE_BYTES) -> bytes:
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opened(path) as file:
-        parts, size = [], 0
+    parts = []
+    size = 0
+    with opened(path) as file:
         while size <= limit and (part := file.read(2**20)):  # at once, the limit's worth of memory would be reserved
             parts.append(part)
             size += len(part)
@@ -70,37 +85,23 @@ def read_text(path: Path) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """Unlike `splitlines`, this leaves form feeds and Unicode separators inside their line."""
-    return [line.removesuffix("\n") for line in io.StringIO(text.removeprefix("\ufeff"), newline=None)]
+    """The lines of a text, without their ends. Only a line feed ends a line, unless the text has none.
+
+    Unlike `splitlines`, this leaves a stray carriage return, a form feed or a Unicode separator inside its line.
+    """
+    line_end = "\n" if "\n" in text else "\r"
+    lines = text.removeprefix("\ufeff").split(line_end)
+    if not lines[-1]:
+        lines.pop()
+    return [line.rstrip("\r") for line in lines]
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file of any size, without their ends."""
+    """The lines of a UTF-8 file of any size, as `lines_of` gives them."""
     with opened(path) as file:
         for number, content in enumerate(iter(lambda: file.readline(MAX_WHOLE_BYTES + 1), b""), start=1):
             check_size(len(content), MAX_WHOLE_BYTES, path, number)
-            yield from lines_of(decode(content, path, "utf-8", number))
-
-
-def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
-    """The lines of files in which line n of one belongs to line n of the others.
-
-    Where every line of a file starts with `id<TAB>`, the ids are removed. Those of several files must agree.
-    """
-    files = [list(read_lines(path)) for path in paths]
-    # Blank lines at the end count only as far as another file has text there.
-    count = max((row + 1 for lines in files for row, line in enumerate(lines) if line.strip()), default=0)
-    if any(len(lines) < count for lines in files):
-        counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
-        raise InputError(f"the files must have the same number of lines, but {counts}")
-    files = [lines[:count] for lines in files]
-    ids: dict[Path, list[str]] = {}
-    for path, lines in zip(paths, files, strict=True):
-        if all(_ROW_ID.match(line) for line in lines if line):
-            ids[path] = [line.partition("\t")[0] for line in lines]
-            lines[:] = [line.partition("\t")[2] for line in lines]
-    for row, row_ids in enumerate(zip(*ids.values(), strict=True)):
-        if len(set(row_ids) - {""}) > 1:
-            listed = " and ".join(f"{id_!r} in {path}" for id_, path in zip(row_ids, ids, strict=True))
-            raise InputError(f"the ids differ: {listed}", paths[0], row + 1)
-    return [[line.strip() for line in lines] for lines in files]
+            text = decode(content, path, "utf-8", number)
+            if number > 1 and not text.endswith("\n"):
+                text += "\n"  # the last line ends as the others did
+            yield from lines_of(text)

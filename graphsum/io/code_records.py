@@ -10,7 +10,7 @@ from pathlib import Path
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.files.reading import read_aligned
+from graphsum.files.aligned import read_aligned, references_by_row
 from graphsum.io.code import from_code
 from graphsum.io.graph_record import as_references
 from graphsum.source.languages import language_named
@@ -59,9 +59,14 @@ def aligned_code_records(path: Path, language: str | None, summaries: Sequence[P
     language = language or next((known for part, _, known in _FILE_PAIRS if part in path.name.lower()), None)
     if language is None:
         raise InputError("this layout does not name its language: set data.language or --language", path)
-    for line, (code, *texts) in enumerate(zip(codes, *columns, strict=True), start=1):
+    if summaries and list(summaries) != [usual]:
+        rows = references_by_row(columns)
+    else:  # the published layouts have one summary a line, whatever it holds
+        rows = [[column[row] for column in columns] for row in range(len(codes))]
+    for line, (code, texts) in enumerate(zip(codes, rows, strict=True), start=1):
         if " DCNL " in code:
-            code, texts = _unfold_code(code), [_unfold_docstring(text) for text in texts]
+            code = _unfold_code(code)
+            texts = [_unfold_docstring(text) for text in texts]
         if code or any(texts):
             yield CodeRecord(code, language_named(language).name, as_references(texts), f":{line}")
 

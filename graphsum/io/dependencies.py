@@ -11,7 +11,9 @@ from graphsum.errors import InputError
 from graphsum.files.reading import lines_of, read_lines
 from graphsum.io.graph_record import GraphRecord, as_references, only
 
-_ID, _FORM, _HEAD, _RELATION, _COLUMNS = 0, 1, 6, 7, 10
+_USUAL_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
+_NEEDED_COLUMNS = ("FORM", "HEAD", "DEPREL")
+COLUMNS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")  # of CoNLL-U Plus
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
 _METADATA = re.compile(r"#\s*(sent_id|text)\s*=(.*)")
 
@@ -25,35 +27,70 @@ def from_conllu(text: str) -> Data:
 
 
 def read_conllu(path: str | Path) -> Iterator[Data]:
-    """The sentences of a CoNLL-U file, as `from_conllu` makes them."""
+    """The sentences of a CoNLL-U or CoNLL-U Plus file, as `from_conllu` makes them."""
     return (record.graph() for record in conllu_records(read_lines(Path(path)), Path(path)))
 
 
 def conllu_records(lines: Iterable[str], path: Path | None) -> Iterator[GraphRecord]:
     count = 0
-    for is_blank, group in itertools.groupby(enumerate(lines, start=1), key=lambda row: not row[1].strip()):
-        block = [] if is_blank else list(group)
-        metadata = {match[1]: match[2].strip() for _, line in block if (match := _METADATA.match(line))}
-        rows = [(number, line.split("\t")) for number, line in block if not line.startswith("#")]
+    columns = _USUAL_COLUMNS
+    for is_blank, block in itertools.groupby(enumerate(lines, start=1), key=lambda row: not row[1].strip()):
+        if is_blank:
+            continue
+        metadata: dict[str, str] = {}
+        rows: list[tuple[int, list[str]]] = []
+        first = 0
+        for number, line in block:
+            first = first or number
+            if header := COLUMNS_HEADER.match(line):
+                columns = _declared_columns(header[1], path, number)
+            elif match := _METADATA.match(line):
+                metadata[match[1]] = match[2].strip()
+            elif not _is_comment(line, columns):
+                rows.append((number, line.split("\t")))
         if not rows and not metadata:
             continue
         count += 1
-        sentence, first = f"sentence {metadata.get('sent_id') or count}", block[0][0]
-        words: list[list[str]] = []
-        for number, columns in rows:
-            if len(columns) < _COLUMNS or "".join(columns[_COLUMNS:]).strip():
-                cause = f"a row needs {_COLUMNS} columns with tabs between them, but this has {len(columns)}"
-                raise InputError(f"{sentence}: {cause}", path, number)
-            if _NOT_A_WORD.fullmatch(columns[_ID]):
-                continue
-            if columns[_ID].strip() != str(len(words) + 1):
-                raise InputError(f"{sentence}: expected word {len(words) + 1}, not {columns[_ID]!r}", path, number)
-            words.append(columns)
-        forms, heads, labels = ([word[column] for word in words] for column in (_FORM, _HEAD, _RELATION))
         try:
+            words = _words(rows, columns)
+            forms, heads, labels = ([word[column] for word in words] for column in _NEEDED_COLUMNS)
             yield _tree(forms, heads, labels, metadata.get("text", ""), metadata.get("sent_id", ""), first)
         except InputError as error:
-            raise InputError(f"{sentence}: {error.cause}", path, first) from None
+            sentence = f"sentence {metadata.get('sent_id') or count}"
+            raise InputError(f"{sentence}: {error.cause}", path, error.line or first) from None
+
+
+def _declared_columns(header: str, path: Path | None, line: int) -> list[str]:
+    columns = header.upper().split()
+    if missing := [name for name in _NEEDED_COLUMNS if name not in columns]:
+        raise InputError(f"global.columns lacks {' and '.join(missing)}, which a dependency tree needs", path, line)
+    if repeated := [name for name in ("ID", *_NEEDED_COLUMNS) if columns.count(name) > 1]:
+        raise InputError(f"global.columns names {repeated[0]} twice", path, line)
+    return columns
+
+
+def _is_comment(line: str, columns: Sequence[str]) -> bool:
+    """Where a row does not start with its number, it may start with the word `#`."""
+    return line.startswith("#") and (columns[0] == "ID" or line.count("\t") < len(columns) - 1)
+
+
+def _words(rows: Iterable[tuple[int, list[str]]], columns: Sequence[str]) -> list[dict[str, str]]:
+    """The values of each word by column, from a sentence's rows and their line numbers."""
+    words: list[dict[str, str]] = []
+    for line, values in rows:
+        if len(values) < len(columns) or "".join(values[len(columns) :]).strip():
+            cause = f"a row needs {len(columns)} columns with tabs between them, but this has {len(values)}"
+            raise InputError(cause, line=line)
+        word = dict(zip(columns, values, strict=False))
+        word[columns[-1]] = word[columns[-1]].rstrip(" ")
+        expected = str(len(words) + 1)
+        found = word.get("ID", expected).strip()
+        if _NOT_A_WORD.fullmatch(found):
+            continue
+        if found != expected:
+            raise InputError(f"expected word {expected}, not {found!r}", line=line)
+        words.append(word)
+    return words
 
 
 def four_line_records(lines: Iterable[str], path: Path) -> Iterator[GraphRecord]:

@@ -1,62 +1,67 @@
-"""JSON lines and JSON arrays, of functions or of anyone's own graphs."""
+"""JSON records of functions, or of anyone's own graphs."""
 
-import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from graphsum.errors import InputError
-from graphsum.files.reading import read_lines, read_text
 from graphsum.io.code_records import CodeRecord
 from graphsum.io.graph_record import Edge, GraphRecord, as_references
+from graphsum.io.json_values import json_values
 from graphsum.source.languages import language_named
 
-# The first that a record has is its reference. CodeSearchNet is scored against its tokens.
+# The first that holds a text is the reference. CodeSearchNet is scored against its tokens.
 _TEXT_FIELDS = ("summary", "docstring_tokens", "docstring", "nl", "text", "comment")
+_CODE_FIELDS = ("code", "code_tokens")
+_STRING_OR_COMMENT = re.compile(r"""[\w@$]*["'`#/]""")
+_LINE_COMMENT = re.compile(r"#|//.")  # `//` alone is Python's operator
 
 
 def json_records(path: Path, language: str | None) -> Iterator[CodeRecord | GraphRecord]:
-    for place, fields in _objects(path):
+    for place, fields in json_values(path):
         try:
-            if not isinstance(fields, dict) or not (isinstance(fields.get("code"), str) or "nodes" in fields):
-                raise InputError("a record must be an object with a string in `code`, or with `nodes` and `edges`")
-            shared: dict[str, Any] = {
-                "references": _references(fields),
-                "place": place,
-                "file": str(fields.get("path") or ""),
-                "project": str(fields.get("project") or fields.get("repo") or ""),
-            }
-            yield _graph(fields, shared) if "nodes" in fields else _code(fields, language, shared)
+            yield _record(fields, language, place)
         except InputError as error:
             raise InputError(error.cause, f"{path}{place}") from error
 
 
-def _objects(path: Path) -> Iterator[tuple[str, Any]]:
-    if next(filter(None, map(str.lstrip, read_lines(path))), "").startswith("["):
-        for number, fields in enumerate(_load(read_text(path), path, 1), start=1):
-            yield f" (record {number})", fields
-    else:
-        for number, line in enumerate(read_lines(path), start=1):
-            if line.strip():
-                yield f":{number}", _load(line, path, number)
+def _record(value: Any, language: str | None, place: str) -> CodeRecord | GraphRecord:
+    # A table that was exported as JSON has null wherever a row lacks a field.
+    fields = {name: item for name, item in value.items() if item is not None} if isinstance(value, dict) else {}
+    if not fields.keys() & {"nodes", *_CODE_FIELDS}:
+        raise InputError("a record must be an object with a string in `code`, or with `nodes` and `edges`")
+    is_code = "nodes" not in fields
+    shared: dict[str, Any] = {
+        "references": _references(fields, is_code),
+        "place": place,
+        "file": str(fields.get("path") or ""),
+        "project": str(fields.get("project") or fields.get("repo") or ""),
+    }
+    return _code(fields, language, shared) if is_code else _graph(fields, shared)
 
 
-def _load(text: str, path: Path, first_line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}", path, first_line + error.lineno - 1) from error
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply", path, first_line) from None
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _references(fields: dict[str, Any]) -> tuple[str, ...]:
-    field = next((name for name in _TEXT_FIELDS if fields.get(name) is not None), None)
-    value = fields[field] if field else []
-    texts = value if isinstance(value, list) else [value]
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"`{field}` must be a string or a list of strings")
-    return as_references([" ".join(texts)] if field == "docstring_tokens" else texts)
+def _references(fields: dict[str, Any], is_code: bool) -> tuple[str, ...]:
+    for name in _TEXT_FIELDS:
+        if references := as_references(_texts(name, fields.get(name, []), is_code)):
+            return references
+    return ()
+
+
+def _texts(name: str, value: Any, is_code: bool) -> list[str]:
+    """A list is one text's tokens if its field says so, or if it describes code and no item holds white space."""
+    if isinstance(value, str):
+        return [value]
+    if _is_strings(value):
+        is_tokens = name == "docstring_tokens" or (is_code and not re.search(r"\s", "".join(value)))
+        return [" ".join(value)] if is_tokens else value
+    if isinstance(value, list) and all(map(_is_strings, value)):
+        return [" ".join(tokens) for tokens in value]
+    raise InputError(f"`{name}` must be a string or a list of strings")
 
 
 def _code(fields: dict[str, Any], language: str | None, shared: dict[str, Any]) -> CodeRecord:
@@ -64,7 +69,24 @@ def _code(fields: dict[str, Any], language: str | None, shared: dict[str, Any]) 
     if language is None:
         raise InputError("the record has no `language`: add it, or set data.language or --language")
     qualified_name = str(fields.get("qualified_name") or "")
-    return CodeRecord(fields["code"], language_named(language).name, qualified_name=qualified_name, **shared)
+    return CodeRecord(_source(fields), language_named(language).name, qualified_name=qualified_name, **shared)
+
+
+def _source(fields: dict[str, Any]) -> str:
+    for name in _CODE_FIELDS:
+        value = fields.get(name, "")
+        if not isinstance(value, str) and not _is_strings(value):
+            raise InputError(f"`{name}` must be a string or a list of strings")
+        if value:
+            return value if isinstance(value, str) else _joined_code(value, may_be_lines=name == "code")
+    return ""
+
+
+def _joined_code(items: list[str], may_be_lines: bool) -> str:
+    """The code that a list of tokens or of lines spells. Of tokens, only strings and comments hold spaces."""
+    if may_be_lines and any(" " in item and not _STRING_OR_COMMENT.match(item) for item in items):
+        return "\n".join(line.rstrip("\r\n") for line in items)
+    return "".join(token + ("\n" if _LINE_COMMENT.match(token) else " ") for token in items).rstrip()
 
 
 def _graph(fields: dict[str, Any], shared: dict[str, Any]) -> GraphRecord:

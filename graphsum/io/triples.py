@@ -1,6 +1,6 @@
 """Knowledge graphs: plain triples, and WebNLG's XML."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,8 +8,12 @@ from xml.etree import ElementTree
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.files.reading import read_bytes
+from graphsum.files.reading import read_bytes, rereadable
 from graphsum.io.graph_record import GraphRecord, as_references
+from graphsum.io.text_languages import chosen_labels
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_ANNOTATIONS = frozenset({"lexicalization", "references", "sortedtripleset", "template", "tree"})
 
 
 def from_triples(triples: Iterable[Sequence[object]]) -> Data:
@@ -17,12 +21,35 @@ def from_triples(triples: Iterable[Sequence[object]]) -> Data:
     return _record(triples).graph()
 
 
-def read_webnlg(path: str | Path) -> Iterator[Data]:
-    """The modified triple sets of a WebNLG file, each with all its lexicalisations in `references`."""
-    return (record.graph() for record in webnlg_records(Path(path)))
+def read_webnlg(path: str | Path, language: str | None = None) -> Iterator[Data]:
+    """The modified triple sets of a WebNLG file, each with its lexicalisations in `references`.
+
+    Args:
+        language: The `lang` of the texts to take, which a file with several needs. Unlabelled texts count as `en`.
+    """
+    file = rereadable(Path(path))
+    labels = chosen_labels(webnlg_labels(file), language, file)
+    return (record.graph() for record in webnlg_records(file, labels))
 
 
-def webnlg_records(path: Path) -> Iterator[GraphRecord]:
+def webnlg_labels(path: Path) -> set[str]:
+    """The language labels of a file's texts, with `""` for those that have none."""
+    return {label for entry in _entries(path) for label, _ in _labelled_texts(entry)}
+
+
+def webnlg_records(path: Path, labels: Collection[str]) -> Iterator[GraphRecord]:
+    """A record for each entry, whose references are the texts with one of some language labels."""
+    for number, entry in enumerate(_entries(path), start=1):
+        triples = [[part.strip() for part in _whole_text(triple).split(" | ")] for triple in entry.iter("mtriple")]
+        texts = (text for label, text in _labelled_texts(entry) if label in labels)
+        place = f" (entry {number})"
+        try:
+            yield replace(_record(triples), references=as_references(texts), name=entry.get("eid", ""), place=place)
+        except InputError as error:
+            raise InputError(error.cause, f"{path}{place}") from None
+
+
+def _entries(path: Path) -> list[ElementTree.Element]:
     content = read_bytes(path).lstrip()
     try:
         entries = list(ElementTree.fromstring(content).iter("entry"))
@@ -32,14 +59,28 @@ def webnlg_records(path: Path) -> Iterator[GraphRecord]:
         raise InputError(f"{error}: save the file as UTF-8", path) from error
     if not entries:
         raise InputError("has no <entry>, so it is not in WebNLG's layout", path)
-    for number, entry in enumerate(entries, start=1):
-        triples = [[part.strip() for part in (triple.text or "").split(" | ")] for triple in entry.iter("mtriple")]
-        texts = (lex.findtext("text") or lex.text or "" for lex in entry.findall("lex"))
-        place = f" (entry {number})"
-        try:
-            yield replace(_record(triples), references=as_references(texts), name=entry.get("eid", ""), place=place)
-        except InputError as error:
-            raise InputError(error.cause, f"{path}{place}") from None
+    return entries
+
+
+def _labelled_texts(entry: ElementTree.Element) -> Iterator[tuple[str, str]]:
+    for lex in entry.findall("lex"):
+        text = " ".join(map(_whole_text, lex.findall("text") or [lex]))
+        if text.strip():
+            yield lex.get("lang") or lex.get(_XML_LANG) or entry.get("lang") or entry.get(_XML_LANG, ""), text
+
+
+def _whole_text(element: ElementTree.Element) -> str:
+    """The text in an element and in the markup inside it, without the enriched release's annotations."""
+    parts = []
+    pending: list[ElementTree.Element | str] = [element]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            parts.append(item)
+        elif item.tag not in _ANNOTATIONS:
+            parts.append(" " if item.tag == "br" else item.text or "")
+            pending += [part for child in reversed(item) for part in (child.tail or "", child)]
+    return "".join(parts)
 
 
 def _record(triples: Iterable[Sequence[object]]) -> GraphRecord:

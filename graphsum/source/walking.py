@@ -9,7 +9,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from graphsum.errors import InputError
-from graphsum.files.reading import STANDARD_INPUT
+from graphsum.files.pipes import STANDARD_INPUT
 from graphsum.source.languages import language_named, language_of
 
 _FOREIGN_FOLDERS = frozenset({"__pycache__", "bower_components", "dist-packages", "node_modules", "site-packages"})

@@ -1,6 +1,10 @@
 """What holds for every format, on random graphs."""
 
+import io
 import json
+import os
+import sys
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
@@ -8,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphsum import InputError
+from graphsum.datasets import GraphDataset
+from graphsum.io.choosing import read_one
 from graphsum.io.formats import read_records
 
 words = st.text("abZé語&<'_", min_size=1, max_size=4)
@@ -63,7 +69,7 @@ def text_of(suffix, forest):
 @st.composite
 def habits(draw):
     """A way in which people save a text."""
-    mark, line_end = draw(st.sampled_from(["", "\ufeff"])), draw(st.sampled_from(["\n", "\r\n"]))
+    mark, line_end = draw(st.sampled_from(["", "\ufeff"])), draw(st.sampled_from(["\n", "\r\n", "\r\r\n", "\r"]))
     before, after = draw(st.sampled_from(["", "\n"])), draw(st.sampled_from(["", "\n", "\n\n\n"]))
     return lambda text, before=before: (mark + (before + text.rstrip("\n") + after).replace("\n", line_end)).encode()
 
@@ -108,3 +114,35 @@ def test_any_damage_gives_graphs_or_an_error_that_names_the_file(folder, suffix,
         assert all(record.graph().validate() for _, record in read_records(path))
     except InputError as error:
         assert str(error).startswith(str(path))
+
+
+@pytest.fixture(params=["-", "/dev/stdin", "/dev/fd"])
+def pipe(request, monkeypatch):
+    """Gives a path from which a text can be read once."""
+
+    def holding(text):
+        if request.param != "/dev/fd":
+            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+            return Path(request.param)
+        reader, writer = os.pipe()
+        request.addfinalizer(lambda: os.close(reader))
+        os.write(writer, text.encode())
+        os.close(writer)
+        return Path(f"/dev/fd/{reader}")
+
+    return holding
+
+
+@every_format
+def test_a_pipe_is_read_like_a_file(suffix, pipe):
+    text = text_of(suffix, [[("a", 0), ("b", 1)], [("c", 0), ("d", 1)]])
+    assert [record.references for _, record in read_records(pipe(text))] == [("a b",), ("c d",)]
+    assert [graph.references for graph in GraphDataset(pipe(text))] == [["a b"], ["c d"]]
+    assert read_one(pipe(text), "2").node_token == ["c", "d"]
+
+
+def test_a_pipe_with_a_language_is_source_code_unless_it_is_json(pipe):
+    code = "def f(): pass"
+    assert [read_one(pipe(text), language="py").name for text in (code, json.dumps({"code": code}))] == ["f", "f"]
+    with pytest.raises(InputError, match="give --language"):
+        read_one(pipe(code))

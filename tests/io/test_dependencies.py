@@ -69,3 +69,28 @@ def test_four_lines(tmp_path):
     (tmp_path / "a.txt").write_text(record + record.replace("2 0", "0"))
     with pytest.raises(InputError, match=r"a\.txt:5: .*2 labels, 1 heads"):
         list(read_records(tmp_path / "a.txt"))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "ID LEMMA FORM UPOS XPOS FEATS DEPREL HEAD DEPS MISC",
+        "ID FORM DEPREL HEAD",
+        "FORM HEAD DEPREL",
+        "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE",
+    ],
+)
+def test_the_header_of_conllu_plus_decides(columns, tmp_path):
+    words = [
+        {"ID": "1", "FORM": "#", "LEMMA": "hash", "HEAD": "2", "DEPREL": "nsubj"},
+        {"ID": "2", "FORM": "ran", "LEMMA": "run", "HEAD": "0", "DEPREL": "root"},
+    ]
+    rows = "".join("\t".join(word.get(name, "_") for name in columns.split()) + "\n" for word in words)
+    (tmp_path / "a.txt").write_text(f"# global.columns = {columns}\n# text = A\n{rows}\n# note\n{rows}")
+    found = [(record.tokens, record.edges) for _, record in read_records(tmp_path / "a.txt")]
+    assert found == [(["#", "ran"], [(1, 0, "nsubj")])] * 2
+
+
+def test_a_header_without_heads_is_refused():
+    with pytest.raises(InputError, match=r"line 1: global\.columns lacks HEAD and DEPREL"):
+        from_conllu("# global.columns = ID FORM\n1\tGo\n")

@@ -9,7 +9,7 @@ import sacrebleu
 from sacrebleu.metrics import BLEU
 
 from graphsum import GraphsumError, InputError
-from graphsum.files.reading import read_aligned
+from graphsum.files.aligned import read_aligned
 from graphsum.metrics import score
 from graphsum.metrics.meteor import meteor_command
 
