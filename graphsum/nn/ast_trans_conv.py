@@ -3,6 +3,7 @@ from torch import Tensor, nn
 from torch_geometric.typing import Adj
 
 from graphsum.errors import InputError
+from graphsum.nn.arguments import check_edge_integers
 from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
 from graphsum.ops import Backend, Relations
 
@@ -95,20 +96,24 @@ class ASTTransConv(RelationConv):
         edge_distance: Tensor,
         return_attention_weights: bool = False,
     ) -> Tensor | Attention:
+        qkv = self.project(x)
         edge_index, relation = self.relations(edge_list(edge_index), edge_type, edge_distance, x.size(0))
         scale = (3 * self.out_channels) ** -0.5
         if self.explain and self._loop_mask is not None:
             # PyG expects the caller's self-loops to have been removed. Here they stay, with no weight.
             self._loop_mask = torch.ones_like(self._loop_mask)
-        return self.attend(self.project(x), edge_index, relation, self.tables(), scale, return_attention_weights)
+        try:
+            return self.attend(qkv, edge_index, relation, self.tables(), scale, return_attention_weights)
+        except InputError:
+            _check_edge_types(edge_type)  # only now, so that good input is not read twice
+            raise
 
     def relations(
         self, edge_index: Tensor, edge_type: Tensor, edge_distance: Tensor, num_nodes: int
     ) -> tuple[Tensor, Tensor]:
         """The edges with a self-loop for each node appended, and their relation ids."""
-        if not edge_index.shape[1:] == edge_type.shape == edge_distance.shape:
-            shapes = ", ".join(str(list(tensor.shape)) for tensor in (edge_index, edge_type, edge_distance))
-            raise InputError(f"expected one edge_type and one edge_distance for each edge, but the shapes are {shapes}")
+        check_edge_integers(edge_type, edge_index.size(1), "edge_type", "TreeRelations")
+        check_edge_integers(edge_distance, edge_index.size(1), "edge_distance", "TreeRelations")
         is_sibling = edge_type == 1
         limit = torch.where(is_sibling, self.max_sibling_distance, self.max_ancestor_distance)
         relation = torch.where(is_sibling, self._zero_distance[1], self._zero_distance[0]) + edge_distance
@@ -136,3 +141,10 @@ class ASTTransConv(RelationConv):
             f"{type(self).__name__}({self.in_channels}, {self.out_channels}, "
             f"ancestor_heads={self.ancestor_heads}, sibling_heads={self.sibling_heads})"
         )
+
+
+def _check_edge_types(edge_type: Tensor) -> None:
+    unknown = edge_type[(edge_type != 0) & (edge_type != 1)]
+    if len(unknown):
+        allowed = "0 for ancestors or 1 for siblings, as TreeRelations gives it"
+        raise InputError(f"edge_type {int(unknown[0])} is out of range: it must be {allowed}") from None

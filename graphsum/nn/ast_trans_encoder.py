@@ -1,6 +1,7 @@
 from torch import Tensor
 from torch_geometric.typing import Adj
 
+from graphsum.nn.arguments import check_edges, check_features
 from graphsum.nn.ast_trans_conv import ASTTransConv
 from graphsum.nn.blocks import EncoderStack, head_width
 from graphsum.ops import Backend
@@ -42,4 +43,6 @@ class ASTTransEncoder(EncoderStack):
         super().__init__(convs, channels, feed_forward_channels, dropout)
 
     def forward(self, x: Tensor, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor) -> Tensor:
+        check_features(x, self.channels)
+        check_edges(edge_index, "edge_index")
         return self.run(x, edge_index, edge_type, edge_distance)

@@ -62,6 +62,7 @@ class EncoderStack(nn.Module):
 
     def __init__(self, convs: Iterable[nn.Module], channels: int, feed_forward_channels: int, dropout: float) -> None:
         super().__init__()
+        self.channels = channels
         self.blocks = nn.ModuleList(EncoderBlock(conv, channels, feed_forward_channels, dropout) for conv in convs)
         self.norm = nn.LayerNorm(channels)
 

@@ -3,6 +3,7 @@ from torch_geometric.nn.dense.linear import Linear
 from torch_geometric.typing import Adj
 
 from graphsum.errors import InputError
+from graphsum.nn.arguments import check_edge_integers, check_features
 from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
 from graphsum.ops import Backend, Relations
 
@@ -65,14 +66,20 @@ class GraphTransformerConv(RelationConv):
         relation: Tensor,
         return_attention_weights: bool = False,
     ) -> Tensor | Attention:
-        qkv, scale = self.project(x), self.out_channels**-0.5
+        qkv = self.project(x)
+        pair_index = edge_list(pair_index, "pair_index")
+        check_edge_integers(pair_relation, pair_index.size(1), "pair_relation", "RelationEncoder")
         tables = self.tables(relation)
-        return self.attend(qkv, edge_list(pair_index), pair_relation, tables, scale, return_attention_weights)
+        scale = self.out_channels**-0.5
+        try:
+            return self.attend(qkv, pair_index, pair_relation, tables, scale, return_attention_weights)
+        except InputError:
+            _check_rows(pair_relation, len(relation))  # only now, so that good input is not read twice
+            raise
 
     def tables(self, relation: Tensor) -> Relations:
         """W_q W_r and W_k W_r are multiplied first, which halves the work for each path."""
-        if relation.dim() != 2 or relation.size(1) != self.relation_channels:
-            raise InputError(f"relation must have the shape [R, {self.relation_channels}], not {list(relation.shape)}")
+        check_features(relation, self.relation_channels, "relation", rows="R")
         query_weight, key_weight, _ = self.lin_qkv.weight.chunk(3)
         query, key = (
             (relation @ folded.t()).unflatten(1, (self.heads, self.out_channels))
@@ -83,3 +90,9 @@ class GraphTransformerConv(RelationConv):
     def __repr__(self) -> str:
         sizes = f"{self.in_channels}, {self.out_channels}, {self.relation_channels}"
         return f"{type(self).__name__}({sizes}, heads={self.heads})"
+
+
+def _check_rows(pair_relation: Tensor, rows: int) -> None:
+    unknown = pair_relation[(pair_relation < 0) | (pair_relation >= rows)]
+    if len(unknown):
+        raise InputError(f"pair_relation {int(unknown[0])} is out of range: relation has {rows} rows") from None

@@ -7,6 +7,7 @@ from torch_geometric.typing import Adj, OptTensor
 from torch_geometric.utils import is_sparse, to_edge_index
 
 from graphsum.errors import InputError
+from graphsum.nn.arguments import check_edges, check_features
 from graphsum.ops import Backend, Relations, check_options, relation_attention, runs_fused, scatter
 from graphsum.ops.relations import check_shapes
 
@@ -46,6 +47,7 @@ class RelationConv(MessagePassing):
 
     def project(self, x: Tensor) -> Tensor:
         """Each node's query, key and value. [N, 3, heads, width]"""
+        check_features(x, self.lin_qkv.in_channels)
         return self.lin_qkv(x).unflatten(-1, (3, self.heads, self.out_channels))
 
     def attend(
@@ -75,6 +77,7 @@ class RelationConv(MessagePassing):
         return out.flatten(1) if self.concat else out.mean(dim=1)
 
 
-def edge_list(edges: Adj) -> Tensor:
-    """`edge_index` itself, or the edges of a sparse `adj_t` in their stored order."""
+def edge_list(edges: Adj, name: str = "edge_index") -> Tensor:
+    """`edge_index` itself, or the edges of a sparse `adj_t` in their stored order. `name` is for errors."""
+    check_edges(edges, name)
     return to_edge_index(edges)[0].flip(0) if is_sparse(edges) else edges

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
+from graphsum.nn.arguments import check_path_labels
 from graphsum.transforms.path_search import num_labels
 
 _CHUNK = 8192  # trie nodes whose gates are in memory at a time
@@ -73,11 +74,11 @@ class RelationEncoder(nn.Module):
     @torch.compiler.disable  # the shapes depend on the values
     def forward(self, pair_labels: Tensor) -> tuple[Tensor, Tensor]:
         label_count = self.embedding.num_embeddings
-        if pair_labels.dim() != 2 or not pair_labels.size(1) or pair_labels.is_floating_point():
-            raise InputError(f"pair_labels must be integers of the shape [P, length], not {list(pair_labels.shape)}")
+        check_path_labels(pair_labels)
         pair_labels = pair_labels.long()
         if pair_labels.numel() and not 0 <= int(pair_labels.min()) <= int(pair_labels.max()) < label_count:
-            raise InputError(f"a path label is out of range: edge_role must be less than num_roles, {self.num_roles}")
+            cause = f"each edge_role, or edge_type or edge_attr, must be less than num_roles, {self.num_roles}"
+            raise InputError(f"a path label is out of range: {cause}")
         prefixes = Trie.of(pair_labels, label_count)
         ends, pair_relation = prefixes.ends.unique(return_inverse=True)
         pairs = torch.arange(len(pair_labels), device=ends.device)

@@ -36,9 +36,23 @@ def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
     for name, value in batch.to_dict().items():
         if name in batch._slice_dict or name in ("batch", "ptr", "num_nodes") or name.endswith(("_batch", "_ptr")):
             continue
-        if isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not is_about_graph(name):
+        if name.startswith("edge_") and _length(value) == edges_of(batch).size(1) and not name.endswith("_index"):
+            _split_among_edges(name, value, graphs)
+        elif isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not is_about_graph(name):
             for graph, part in zip(graphs, value.split(batch.ptr.diff().tolist()), strict=True):
                 graph[name] = part
+        elif name in ("edge_role", "edge_type", "edge_attr", "edge_token"):
+            raise InputError(f"{name} must have one entry for each of the batch's {edges_of(batch).size(1)} edges")
         else:
             unsplit[name] = value
     return Batch.from_data_list([transform(graph) for graph in graphs]).update(unsplit)
+
+
+def _length(value: object) -> int | None:
+    return len(value) if isinstance(value, list) or (isinstance(value, Tensor) and value.dim()) else None
+
+
+def _split_among_edges(name: str, values: Tensor | list[object], graphs: list[Data]) -> None:
+    ends = np.cumsum([edges_of(graph).size(1) for graph in graphs]).tolist()
+    for graph, start, end in zip(graphs, [0, *ends[:-1]], ends, strict=True):
+        graph[name] = values[start:end]

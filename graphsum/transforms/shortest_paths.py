@@ -6,6 +6,7 @@ from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
 from graphsum.transforms.attributes import each_graph, edges_of
+from graphsum.transforms.edge_labels import edge_roles
 from graphsum.transforms.extension import append_nodes
 from graphsum.transforms.path_search import all_pairs
 
@@ -19,6 +20,9 @@ class ShortestPaths(BaseTransform):
     from i to j. Paths run along edges and against them, and each direction of an `edge_role` has its own label.
     Of several shortest paths, the smallest sequence of labels is taken, so the nodes' order does not matter.
     A node with itself, a pair further apart than `max_length` and an unconnected pair have one label each.
+
+    Without `edge_role`, an `edge_type` or `edge_attr` with one integer for each edge, [E] or [E, 1], is the role.
+    Any other `edge_type` or `edge_attr` is refused: set `edge_role` from it.
 
     Args:
         global_node: Add a last node that reaches every node, and that no path passes through. Its `x` is 0.
@@ -37,14 +41,11 @@ class ShortestPaths(BaseTransform):
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):
             return each_graph(self, data)
-        if any(data.get("edge_token", ())) and "edge_role" not in data:
-            raise InputError("the edges have labels but no edge_role: apply TokenIds before ShortestPaths")
+        roles = edge_roles(data)
         count, name = data.num_nodes, data.get("origin") or data.get("name") or None
         if count > self.max_nodes:
             raise InputError(f"the graph has {count:,} nodes, and max_nodes is {self.max_nodes:,}", name)
-        pairs = all_pairs(
-            edges_of(data), data.get("edge_role"), torch.tensor([count]), self.max_length, self.global_node
-        )
+        pairs = all_pairs(edges_of(data), roles, torch.tensor([count]), self.max_length, self.global_node)
         if len(pairs[1]) > self.max_paths and (paths := _count_distinct(pairs[1])) > self.max_paths:
             size = f"{count:,} nodes and {paths:,} distinct paths"
             raise InputError(f"the graph has {size}, and max_paths is {self.max_paths:,}", name)

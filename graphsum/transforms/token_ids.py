@@ -11,6 +11,7 @@ from graphsum.errors import InputError
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
 from graphsum.transforms.attributes import each_graph
+from graphsum.transforms.edge_labels import edge_roles, label_attributes
 
 UNKNOWN = 1
 _RESERVED = 2
@@ -70,7 +71,9 @@ class TokenIds(BaseTransform):
         device = None if data.edge_index is None else data.edge_index.device
         ids = [self._token_id.get(token, UNKNOWN) for token in data.node_token]
         data.x = torch.tensor(ids, dtype=torch.long, device=device)
-        if "edge_token" in data:
+        if "edge_token" in data and not any(data.edge_token) and label_attributes(data):
+            data.edge_role = edge_roles(data)  # readers give unlabelled edges empty tokens, which must not hide these
+        elif "edge_token" in data:
             data.edge_role = torch.tensor(self.role_ids(data.edge_token), dtype=torch.long, device=device)
         return data
 
