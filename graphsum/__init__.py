@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphsum.errors import GraphsumError, InputError
+from graphsum.notices import GraphsumWarning
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from graphsum.pipeline import Model
 
 __version__ = "0.1.0"
-__all__ = ["GraphsumError", "InputError", "__version__", "load"]
+__all__ = ["GraphsumError", "GraphsumWarning", "InputError", "__version__", "load"]
 
 
 def load(

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -14,6 +15,7 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data
 
 from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets.batching import parts_by_pieces
 from graphsum.datasets.source_files import parse_files
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
@@ -22,11 +24,17 @@ from graphsum.io import from_code
 from graphsum.io.formats import read_records
 from graphsum.model_folder import ModelFolder, SavedConfig
 from graphsum.models import DecodingConfig, GraphToSequence
+from graphsum.models.encoders.custom import source_code
 from graphsum.models.search import Hypothesis, beam_search
+from graphsum.notices import warn_of_graphs, warn_of_unseen_labels
+from graphsum.tensor_files import first_non_finite
 from graphsum.transforms.attributes import edges_of
+from graphsum.transforms.edge_labels import label_attributes
 
 _BATCH_SIZE = 64
 _CPU_BATCH_NODES = 4096  # more would cost memory and gain no speed
+_CPU_BATCH_PIECES = 16_384  # with padding
+_GPU_BATCH_PIECES = 65_536
 _WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 Graphs: TypeAlias = Data | Iterable[Data]
@@ -75,8 +83,11 @@ class Model:
     def save(self, folder: str | Path, dtype: torch.dtype = torch.float32) -> None:
         """Write a model folder. `torch.float16` halves its size, and it still runs in float32."""
         config = SavedConfig(preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding)
-        weights = {name: weight.to(dtype) for name, weight in self.network.state_dict().items()}
-        ModelFolder(folder).write(config, self.vocabulary, weights)
+        own = self.network.state_dict()
+        weights = {name: weight.to(dtype) if weight.is_floating_point() else weight for name, weight in own.items()}
+        if (name := first_non_finite(weights)) and own[name].isfinite().all():
+            raise InputError(f"the weight {name} is too large for {dtype}: save the model in torch.float32")
+        ModelFolder(folder).write(config, self.vocabulary, weights, source_code(self.network.encoder))
 
     @overload
     def summarize(
@@ -140,14 +151,24 @@ class Model:
             yield {
                 **{key: graph[key] for key in ("path", "line", "end_line", "name", "qualified_name", "language")},
                 "summary": beam[0].text,
-                "score": beam[0].score,
+                "score": beam[0].json_score,
+                "cut": beam[0].cut,
                 **{key: graph[key] for key in ("documented", "truncated", "syntax_error")},
             }
 
     def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
-        """A text for each graph, in order. With `n_best`, a list of that many `Hypothesis` for each, best first."""
+        """A text for each graph, in order. With `n_best`, a list of that many `Hypothesis` for each, best first.
+
+        A `GraphsumWarning` tells of code that was cut, of a text that was cut, and of unseen edge labels.
+        """
         decoding = self._widened(decoding, 1 if n_best is None else n_best)
-        results = self.search(self._prepared(graphs), **decoding)
+        prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
+        self.check(prepared)
+        warn_of_unseen_labels(self.unseen_labels(prepared))
+        is_truncated = [bool(graph.get("truncated", False)) for graph in prepared]
+        warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self.preprocessing.max_nodes:,}")
+        results = self.search(prepared, **decoding)
+        warn_of_graphs([beam[0].cut for beam in results], "the text was cut at decoding.max_length")
         return [hypotheses[:n_best] if n_best else hypotheses[0].text for hypotheses in results]
 
     def generate_file(
@@ -182,12 +203,19 @@ class Model:
         return results
 
     @torch.no_grad()
-    def embed(self, graphs: Graphs, pool: Literal["mean"] | None = None) -> Tensor | list[Tensor]:
-        """For each graph, the states of the nodes of `preprocessing.graph(graph)`, or of a baseline's tokens or
-        paths. With `pool="mean"`, one tensor of their means, [graphs, width]."""
+    def embed(
+        self, graphs: Graphs, pool: Literal["mean"] | None = None, max_nodes: int | None = None
+    ) -> Tensor | list[Tensor]:
+        """For each whole graph, the states of its preprocessed nodes, or of a baseline's tokens or paths.
+
+        Args:
+            pool: With `"mean"`, the result is one tensor of each graph's mean state, [graphs, width].
+            max_nodes: Cut each syntax tree to this size, as `Truncate` does. Another graph that is larger is refused.
+        """
         if pool not in (None, "mean"):
             raise InputError(f"pool must be None or 'mean', not {pool!r}")
-        prepared = self._prepared(graphs)
+        prepared = self._prepared_to_embed(graphs, max_nodes)
+        warn_of_unseen_labels(self.unseen_labels(prepared))
         states: dict[int, Tensor] = {}
         for rows, members in self._batches(prepared):
             batch = members[0][1]
@@ -201,23 +229,46 @@ class Model:
 
     def check(self, graphs: Iterable[Data]) -> None:
         """Refuse, by its name, the first of some preprocessed graphs that an encoder cannot read."""
+        for number, graph in enumerate(graphs):
+            self._check(graph, _name(graph, number))
+
+    def _check(self, graph: Data, name: str) -> None:
         labels = self.vocabulary.labels
         knows_only_code = bool(labels["types"]) and not labels["roles"]
-        for number, graph in enumerate(graphs):
-            name = graph.get("origin") or graph.get("name") or f"graph {number}"
-            if knows_only_code and graph.get("edge_token"):
-                raise InputError("the model learned from source code, and this graph has labelled edges", name)
-            if "node_kind" in graph and not labels["types"]:
-                raise InputError("this is source code, and the model learned from other graphs", name)
-            for network in self.members:
-                if network.encoder.needs_check(graph.num_nodes, "node_kind" in graph):
-                    roles = torch.tensor(self.vocabulary.edge_roles(graph), dtype=torch.long)
-                    edges = {"edge_index": edges_of(graph), "edge_role": roles}
-                    network.encoder.check(Data(num_nodes=graph.num_nodes, origin=name, **edges))
+        if knows_only_code and graph.get("edge_token"):
+            raise InputError("the model learned from source code, and this graph has labelled edges", name)
+        if "node_kind" in graph and not labels["types"]:
+            raise InputError("this is source code, and the model learned from other graphs", name)
+        for network in self.members:
+            if network.encoder.needs_check(graph.num_nodes, "node_kind" in graph):
+                roles = torch.tensor(self.vocabulary.edge_roles(graph), dtype=torch.long)
+                edges = {"edge_index": edges_of(graph), "edge_role": roles}
+                network.encoder.check(Data(num_nodes=graph.num_nodes, origin=name, **edges))
 
-    def _prepared(self, graphs: Graphs) -> list[Data]:
-        prepared = [self.preprocessing.graph(graph) for graph in _as_list(graphs)]
-        self.check(prepared)
+    def unseen_labels(self, graphs: Iterable[Data]) -> Counter[str]:
+        """How many edges of some preprocessed graphs have each label that training never saw."""
+        counts: Counter[str] = Counter()
+        for graph in graphs:
+            counts.update(self.vocabulary.unseen_labels(graph))
+        return counts
+
+    def _prepared_to_embed(self, graphs: Graphs, max_nodes: int | None) -> list[Data]:
+        if max_nodes is not None and max_nodes < 1:
+            raise InputError(f"max_nodes must be at least 1, not {max_nodes}")
+        limit = max_nodes or sys.maxsize
+        preprocessing = self.preprocessing.model_copy(update={"max_nodes": limit})
+        prepared = [preprocessing.graph(graph) for graph in _as_list(graphs)]
+        for number, graph in enumerate(prepared):
+            is_code = "node_kind" in graph
+            if not is_code and graph.num_nodes > limit:
+                cause = f"has {graph.num_nodes:,} nodes, more than max_nodes, and only syntax trees can be cut"
+                raise InputError(cause, _name(graph, number))
+            try:
+                self._check(graph, _name(graph, number))
+            except InputError as error:
+                if is_code and self.vocabulary.labels["types"] and graph.num_nodes > self.preprocessing.max_nodes:
+                    raise InputError(f"{error.cause}: cut the tree with embed's max_nodes", error.path) from None
+                raise
         return prepared
 
     def _widened(self, decoding: dict[str, Any], n_best: int) -> dict[str, Any]:
@@ -232,8 +283,12 @@ class Model:
             limit = min(network.encoder.graphs_per_batch(largest) for network in self.members)
             limit = min(limit, max(1, _CPU_BATCH_NODES // largest)) if device.type == "cpu" else limit
             for rows in np.split(alike, range(limit, len(alike), limit)):
-                batch = collate([graphs[row] for row in rows.tolist()], self.vocabulary)
-                yield rows.tolist(), [(net, net.encoder.transform(copy.copy(batch)).to(device)) for net in self.members]
+                whole = collate([graphs[row] for row in rows], self.vocabulary)
+                parts = parts_by_pieces(whole, _CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
+                for part in parts:
+                    batch = whole if len(parts) == 1 else collate([graphs[row] for row in rows[part]], self.vocabulary)
+                    members = [(net, net.encoder.transform(copy.copy(batch)).to(device)) for net in self.members]
+                    yield rows[part].tolist(), members
 
 
 @cache
@@ -251,4 +306,21 @@ def _as_list(graphs: Graphs) -> list[Data]:
     for number, graph in enumerate(listed):
         if not isinstance(graph, Data) or not 0 < len(getattr(graph, "node_token", ())) == graph.num_nodes:
             raise InputError(f"graph {number} is not a Data with one node_token for each node, as graphsum.io makes")
+        _check_edge_labels(graph, number)
     return listed
+
+
+def _check_edge_labels(graph: Data, number: int) -> None:
+    """A trained model knows labels by their text, so it would ignore those in tensors."""
+    tokens = graph.get("edge_token")
+    count = edges_of(graph).size(1)
+    if tokens is not None and len(tokens) != count:
+        raise InputError(f"has {count} edges, but {len(tokens)} labels in edge_token", _name(graph, number))
+    ignored = label_attributes(graph) + (["edge_role"] if count and tokens is None and "edge_role" in graph else [])
+    if ignored and not any(tokens or ()):
+        cause = f"a model does not read {ignored[0]}: delete it, or set edge_token to each edge's label as text"
+        raise InputError(cause, _name(graph, number))
+
+
+def _name(graph: Data, number: int) -> str:
+    return graph.get("origin") or graph.get("name") or f"graph {number}"

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import re
 import shutil
 import string
 
@@ -155,3 +156,42 @@ def test_the_example_in_the_docs_runs(folder, tmp_path, monkeypatch):
     shutil.copytree(folder / "run", tmp_path / "runs/webnlg")
     monkeypatch.chdir(tmp_path)
     run_examples("docs/graph-to-text.md")
+
+
+def test_unseen_labels_and_cut_texts_are_reported(folder, model, tmp_path):
+    graphs = ["(p / pay-01 :exportsTo (a / Alan) :ARG0 (b / Bean))", "(p / a :exportsTo (a / b) :importsFrom (b / c))"]
+    named = r"never saw 2 of the edge labels.*exportsTo \(2\), :?importsFrom \(1\)"
+    for method in (model.generate, model.embed):
+        with pytest.warns(graphsum.GraphsumWarning) as caught:
+            method([from_amr(graph) for graph in graphs])
+        assert re.search(named, str(caught[0].message))
+        assert caught[0].filename == __file__
+    (tmp_path / "a.amr").write_text("\n\n".join(graphs))
+    arguments = ["generate", str(tmp_path / "a.amr"), "--model", str(folder / "run"), "--json", "--max-length", "2"]
+    result = CliRunner().invoke(app, arguments)
+    assert [json.loads(line)["cut"] for line in result.stdout.splitlines()] == [True, True]
+    assert "a.amr:3: a text was cut" in result.stderr
+    assert re.search(named, result.stderr)
+
+
+@pytest.mark.parametrize("name", ["edge_type", "edge_attr", "edge_role"])
+def test_labels_that_a_model_cannot_read_are_refused(model, name):
+    graph = Data(num_nodes=2, node_token=["a", "b"], edge_index=torch.tensor([[0], [1]]), **{name: torch.tensor([1])})
+    with pytest.raises(InputError, match=f"does not read {name}.*edge_token"):
+        model.generate(graph)
+
+
+def test_embed_refuses_a_graph_that_it_cannot_cut(model):
+    with pytest.raises(InputError, match="only syntax trees can be cut"):
+        model.embed(from_amr("(a / a :ARG0 (b / b))"), max_nodes=1)
+
+
+def test_a_long_label_is_not_padded_for_the_other_graphs(model):
+    graphs = [from_amr("(a / Alan)")] * 64
+    graphs[5] = Data(num_nodes=1, node_token=["Alan " * 3000])
+    shapes = []
+    layer = model.network.decoder.blocks[0].graph_kv
+    with layer.register_forward_hook(lambda _, inputs, output: shapes.append(len(output))):
+        beams = model.search(graphs, max_length=2)
+    assert shapes == [63, 1]
+    assert beams[5] == model.search(graphs[5:6], max_length=2)[0]

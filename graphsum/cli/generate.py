@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,6 +7,7 @@ import typer
 
 import graphsum
 from graphsum.cli.terminal import Beam, Json, RecordLanguage, TrustCode, progress_bar, say
+from graphsum.notices import describe_unseen_labels
 from graphsum.printable import printable
 
 _NOTES = {"truncated": "the code is too large, and was cut", "syntax_error": "the code has a syntax error"}
@@ -22,20 +24,32 @@ def generate(
     n_best: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
     ] = None,
+    max_length: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
+    ] = None,
     language: RecordLanguage = None,
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
     """Print a text for each graph, in the input's order."""
-    beams = graphsum.load(model, trust_code=trust_code).generate_file(file, n_best or 1, language, beam=beam)
+    loaded = graphsum.load(model, trust_code=trust_code)
+    beams = loaded.generate_file(file, n_best or 1, language, beam=beam, max_length=max_length)
+    unseen_labels: Counter[str] = Counter()
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
             for key, note in _NOTES.items():
                 if graph.get(key):
                     say(f"{graph.origin}: {note}")
+            if any(hypothesis.cut for hypothesis in hypotheses):
+                say(f"{graph.origin}: a text was cut at decoding.max_length: raise it with --max-length")
+            unseen_labels.update(loaded.unseen_labels([graph]))
             if as_json:
-                fields: list[dict[str, Any]] = [hypothesis._asdict() for hypothesis in hypotheses]
+                fields: list[dict[str, Any]] = [
+                    {"text": each.text, "score": each.json_score, "cut": each.cut} for each in hypotheses
+                ]
                 print(json.dumps(fields[0] | ({"n_best": fields} if n_best else {})))
             else:
                 for text, score in hypotheses:
                     print(f"{number}\t{score:.4f}\t{printable(text)}" if n_best else printable(text))
+    if unseen_labels:
+        say(describe_unseen_labels(unseen_labels))

@@ -1,3 +1,4 @@
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,9 @@ def show(
         viz.draw_graph(read_one(file, which, language), output)
         return
     loaded = graphsum.load(model, trust_code=trust_code)
-    explanation = explain(loaded, read_one(file, which, language, loaded.preprocessing.all_tokens))
+    with warnings.catch_warnings(record=True) as caught:
+        explanation = explain(loaded, read_one(file, which, language, loaded.preprocessing.all_tokens))
+    for warning in caught:
+        terminal.say(f"{file}: {warning.message}")
     viz.draw_graph(explanation, output)
     terminal.show(" ".join(explanation.words))

@@ -1,7 +1,7 @@
 """Choosing batches, and packing their graphs into tensors."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -12,6 +12,9 @@ from graphsum.models.sequences import MAX_PIECES
 from graphsum.transforms.attributes import edges_of, node_kinds
 
 _BATCHES_PER_POOL = 16
+# A training batch stays whole unless its padded pieces are both this many, and this many times its real ones.
+_MAX_TRAINING_PIECES = 65_536
+_MAX_TRAINING_PADDING = 4
 
 
 def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Generator | None = None) -> list[np.ndarray]:
@@ -26,6 +29,34 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
         pool = order[start : start + pool_size]
         batches += np.split(pool[np.argsort(sizes[pool], kind="stable")], range(batch_size, len(pool), batch_size))
     return batches if random is None else [batches[index] for index in random.permutation(len(batches))]
+
+
+def parts_by_pieces(batch: Data, max_pieces: int) -> list[np.ndarray]:
+    """The graphs of a collated batch, by index, in parts that have at most `max_pieces` once they are padded to
+    their longest, as the decoder's view is. A longer graph is a part by itself."""
+    counts = _piece_counts(batch)
+    if len(counts) * counts.max() <= max_pieces:
+        return [np.arange(len(counts))]
+    parts: list[list[int]] = [[]]
+    for index in np.argsort(counts, kind="stable").tolist():
+        if parts[-1] and (len(parts[-1]) + 1) * counts[index] > max_pieces:
+            parts.append([])
+        parts[-1].append(index)
+    return [np.array(part) for part in parts]
+
+
+def training_parts(rows: np.ndarray, collate_rows: Callable[[np.ndarray], Data]) -> Iterator[Data]:
+    """Some examples as one batch, or as several where a few long graphs would make it mostly padding."""
+    batch = collate_rows(rows)
+    max_pieces = max(_MAX_TRAINING_PIECES, _MAX_TRAINING_PADDING * len(batch.piece_id))
+    if len(parts_by_pieces(batch, max_pieces)) == 1:
+        yield batch
+    else:
+        yield from (collate_rows(rows[part]) for part in parts_by_pieces(batch, _MAX_TRAINING_PIECES))
+
+
+def _piece_counts(batch: Data) -> np.ndarray:
+    return torch.bincount(batch.batch[batch.piece_node]).numpy()
 
 
 def collate(graphs: Sequence[Data], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> Data:

@@ -19,6 +19,7 @@ from graphsum.datasets.config import Preprocessing, VocabularyConfig
 from graphsum.models.sequences import END, STYLES, UNKNOWN, Spelling, VocabularySizes
 from graphsum.transforms.attributes import edges_of, node_kinds
 from graphsum.transforms.split_subtokens import SUBTOKEN
+from graphsum.transforms.token_ids import UNKNOWN as UNKNOWN_ROLE
 from graphsum.transforms.token_ids import TokenIds, by_frequency
 
 Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
@@ -70,9 +71,15 @@ class Vocabulary(ABC):
         return Vocabulary.from_json, (self.to_json(),)
 
     def edge_roles(self, graph: Data) -> list[int]:
-        """Each edge's role, which is 0 where edges have no labels."""
-        labels = graph.get("edge_token")
+        """Each edge's role, which is 0 in a syntax tree."""
+        labels = _edge_labels(graph)
         return [0] * edges_of(graph).size(1) if labels is None else self._roles.role_ids(labels)
+
+    def unseen_labels(self, graph: Data) -> Counter[str]:
+        """How many of a preprocessed graph's edges have each label that training never saw."""
+        labels = _edge_labels(graph) or []
+        roles = self._roles.role_ids(labels)
+        return Counter(label for label, role in zip(labels, roles, strict=True) if role == UNKNOWN_ROLE)
 
     def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
@@ -95,6 +102,13 @@ class Vocabulary(ABC):
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]: ...
+
+
+def _edge_labels(graph: Data) -> list[str] | None:
+    """None for a syntax tree. Another graph without `edge_token` has empty labels, as it would from a reader."""
+    if graph.get("edge_token") is None and graph.get("node_kind") is None:
+        return [""] * edges_of(graph).size(1)
+    return graph.get("edge_token")
 
 
 class Subwords(Vocabulary):

@@ -48,7 +48,7 @@ class ModelConfig(Settings):
 
 class DecodingConfig(Settings):
     beam: PositiveInt = 4
-    max_length: PositiveInt = 256
+    max_length: PositiveInt | None = None  # by default it follows each input's length
     length_penalty: NonNegativeFloat = 1.0
     no_repeat: NonNegativeInt = 0
     detokenize: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None

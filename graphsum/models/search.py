@@ -13,12 +13,36 @@ from graphsum.models.config import DecodingConfig
 from graphsum.models.graph_to_sequence import GraphToSequence
 from graphsum.models.sequences import END, START, UNKNOWN, Spelling
 
+# Without `decoding.max_length`, a text may have this many pieces for each piece of text in its graph, within bounds.
+_ROOM_PER_PIECE = 3
+_MIN_ROOM = 256
+_MAX_ROOM = 4096  # a model that repeats itself must still end in good time
+_MAX_MISSING_BYTES = 3
+
 
 class Hypothesis(NamedTuple):
     """A text, and its log-probability divided by its length in pieces to the power of the length penalty."""
 
     text: str
     score: float
+
+    @property
+    def cut(self) -> bool:
+        """Whether the length limit stopped the search while an unfinished text still scored better than this one."""
+        return False
+
+    @property
+    def json_score(self) -> float | None:
+        """The score, or None where the model gave no text: JSON has no infinity."""
+        return self.score if math.isfinite(self.score) else None
+
+
+class CutHypothesis(Hypothesis):
+    """A class and not a third field, so that every hypothesis unpacks as `(text, score)`."""
+
+    @property
+    def cut(self) -> bool:
+        return True
 
 
 @torch.inference_mode()
@@ -37,24 +61,29 @@ def beam_search(
         members: One model with its batch, or several, whose probabilities are averaged.
     """
     beam, device = config.beam, members[0][1].batch.device
-    caches = [model.start(batch, beam, config.max_length + 1) for model, batch in members]
+    limits = length_limits(members[0][1], config.max_length)
+    caches = [model.start(batch, beam, max(limits) + 1) for model, batch in members]
     graphs = list(range(len(caches[0].memory.ids)))  # those still in the batch
     finished: list[dict[str, float]] = [{} for _ in graphs]
+    unfinished = [-math.inf for _ in graphs]  # the best score of a text that the limit kept from going on
     pieces = torch.full((len(graphs), beam, 1), START, device=device)  # [B, K, length]
     totals = torch.full((len(graphs), beam), -torch.inf, device=device)
     totals[:, 0] = 0.0  # the hypotheses start alike, so only one counts
     starts_word, missing_after = (table.to(device) for table in spelling)
     missing = torch.zeros_like(pieces[..., 0])  # the bytes that each hypothesis's last character lacks
+    broken_characters = _broken_character_penalties(missing_after)
 
-    for length in range(1, config.max_length + 2):
+    for length in range(1, max(limits) + 2):
         each = [model.step(pieces[..., -1], cache) for (model, _), cache in zip(members, caches, strict=True)]
         scores = each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))  # [B, K, V]
         _forbid(scores, pieces, config.no_repeat, starts_word)
-        breaks_a_character = missing_after > max(0, config.max_length - length)
-        scores += F.embedding(missing, torch.where(breaks_a_character, -torch.inf, 0.0))
-        if length > config.max_length:
-            scores[..., END + 1 :] = -torch.inf
         size, divisor = scores.size(-1), length**config.length_penalty
+        for row, graph in enumerate(graphs):
+            if length > limits[graph]:
+                unfinished[graph] = float((scores[row, :, END + 1 :] + totals[row].unsqueeze(1)).max()) / divisor
+                scores[row, :, END + 1 :] = -torch.inf
+        room = torch.tensor([limits[graph] - length for graph in graphs], device=device).clamp(0, _MAX_MISSING_BYTES)
+        scores += F.embedding(room.unsqueeze(1) * len(missing_after) + missing, broken_characters)
         # At most K candidates end, so 2K leave K that go on.
         best, choice = (scores + totals.unsqueeze(-1)).flatten(1).topk(min(2 * beam, beam * size))
         parent, piece = choice // size, choice % size
@@ -81,8 +110,26 @@ def beam_search(
         for cache in caches:
             cache.keep(kept, sources.flatten())
 
-    ranked = (sorted(texts.items(), key=lambda item: -item[1])[:beam] for texts in finished)
-    return [[Hypothesis(*item) for item in items] or [Hypothesis("", -torch.inf)] for items in ranked]
+    return [_ranked(texts, rival)[:beam] for texts, rival in zip(finished, unfinished, strict=True)]
+
+
+def length_limits(batch: Data, max_length: int | None) -> list[int]:
+    """The most pieces that each graph's text may have."""
+    graph = batch.batch[batch.piece_node]
+    is_text = batch.node_kind[batch.piece_node] > 0
+    counts = torch.bincount(graph[is_text], minlength=int(graph[-1]) + 1).tolist()
+    return [max_length or min(max(_MIN_ROOM, _ROOM_PER_PIECE * count), _MAX_ROOM) for count in counts]
+
+
+def _broken_character_penalties(missing_after: Tensor) -> Tensor:
+    """−inf for a piece whose last character could not be completed, by the pieces that may still follow it and
+    the bytes that are missing before it: [4 · 4, V]."""
+    return torch.cat([torch.where(missing_after > room, -torch.inf, 0.0) for room in range(_MAX_MISSING_BYTES + 1)])
+
+
+def _ranked(texts: dict[str, float], unfinished_score: float) -> list[Hypothesis]:
+    items = sorted(texts.items(), key=lambda item: -item[1]) or [("", -math.inf)]
+    return [(CutHypothesis if score < unfinished_score else Hypothesis)(text, score) for text, score in items]
 
 
 def _score_to_beat(texts: dict[str, float], beam: int) -> float:

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
+from graphsum.datasets.batching import training_parts
 from graphsum.errors import GraphsumError, InputError
 from graphsum.hardware import peak_megabytes, training_dtype
 from graphsum.models import GraphToSequence
@@ -126,4 +127,5 @@ class Trainer:
     ) -> Iterator[Data]:
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                yield network.encoder.transform(examples.collate(part, *changes)).to(self.device)
+                for batch in training_parts(part, lambda rows: examples.collate(rows, *changes)):
+                    yield network.encoder.transform(batch).to(self.device)

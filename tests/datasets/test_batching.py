@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphsum.datasets import Preprocessing, batches_by_size, collate
+from graphsum.datasets.batching import training_parts
 from graphsum.datasets.config import VocabularyConfig
 from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.io import from_triples
@@ -33,3 +34,14 @@ def test_each_graph_can_be_read_back_from_its_batch(triple_sets):
         assert (batch.edge_index[:, is_own] - first).equal(graph.edge_index)
         assert batch.edge_role[is_own].tolist() == VOCABULARY.edge_roles(graph)
         first += graph.num_nodes
+
+
+def test_only_a_training_batch_that_is_mostly_padding_is_divided():
+    def sizes(words):
+        graphs = [from_triples([("a " * count, "x", "b")]) for count in words]
+        parts = training_parts(np.arange(len(graphs)), lambda rows: collate([graphs[row] for row in rows], VOCABULARY))
+        return [len(part.is_sentence) for part in parts]
+
+    assert sizes([1] * 30 + [40_000] + [1] * 33) == [63, 1]
+    assert sizes([1] * 63 + [100]) == [64]
+    assert sizes([300, 600] * 64) == [128]

@@ -13,6 +13,8 @@ from graphsum.models.sequences import Memory, Packing, sinusoids
 from graphsum.nn.blocks import FeedForward, dropout
 from graphsum.settings import Settings
 
+_FIRST_ROOM = 128  # pieces in a new cache, which doubles when it is full: few texts come near their limit
+
 
 class TransformerDecoderConfig(Settings):
     name: Literal["transformer"] = "transformer"
@@ -28,7 +30,7 @@ class TransformerDecoderConfig(Settings):
 @dataclass
 class KeyValueCache(Cache):
     graph: list[Tensor]  # a layer's keys and values of the memory, which hypotheses share: [2, B, heads, S, d]
-    text: Tensor  # those of the pieces so far, allocated once: [layers, 2, B · K, heads, max length, d]
+    text: Tensor  # those of the pieces so far, and room for more: [layers, 2, B · K, heads, room, d]
     length: int = 0
 
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
@@ -122,11 +124,14 @@ class TransformerDecoder(Decoder[KeyValueCache]):
 
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
         graph = [block.project(memory).contiguous() for block in self.blocks]  # type: ignore[operator]
-        shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, max_length, self.width // self.heads
+        room = min(max_length, _FIRST_ROOM)
+        shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, room, self.width // self.heads
         return KeyValueCache(memory, graph, graph[0].new_empty(shape))
 
     def step(self, embedded: Tensor, cache: KeyValueCache) -> Tensor:
         x = embedded * self.width**0.5 + sinusoids(torch.tensor(cache.length, device=embedded.device), self.width)
+        if cache.length == cache.text.size(-2):
+            cache.text = F.pad(cache.text, (0, 0, 0, cache.length))
         if not cache.length:
             x = x + cache.memory.start.unsqueeze(1)
         for layer, block in enumerate(self.blocks):

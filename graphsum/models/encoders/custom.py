@@ -16,6 +16,8 @@ from graphsum.errors import InputError
 from graphsum.models.encoders.base import Encoder, EncoderSettings
 from graphsum.models.sequences import VocabularySizes
 
+_SOURCE_CODE = "_graphsum_source_code"  # an attribute of the user's encoder
+
 
 def _located(source: str) -> str:
     place, _, name = source.rpartition(":")
@@ -24,12 +26,18 @@ def _located(source: str) -> str:
     return f"{Path(place).expanduser().resolve()}:{name}" if place.endswith(".py") else source
 
 
-def _imported(path: str) -> ModuleType:
+def source_code(encoder: Encoder) -> bytes | None:
+    """The content of the file that a custom encoder came from, as it was then. None for any other encoder."""
+    return getattr(encoder, _SOURCE_CODE, None)
+
+
+def _imported(path: str, code: bytes) -> ModuleType:
     """PyG's layers look up their own module, so it stays in `sys.modules`, under a name that hides no other."""
     spec = importlib.util.spec_from_file_location(f"graphsum_custom_{zlib.crc32(path.encode()):x}", path)
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Not by the loader, which could run cached bytecode in place of the code that a user has read and trusts.
+    exec(compile(code, path, "exec", dont_inherit=True), vars(module))
     return module
 
 
@@ -43,7 +51,8 @@ class CustomConfig(EncoderSettings):
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         place, _, name = self.source.rpartition(":")
         try:
-            found = getattr(_imported(place), name) if place.endswith(".py") else pkgutil.resolve_name(self.source)
+            code = Path(place).read_bytes() if place.endswith(".py") else None
+            found = pkgutil.resolve_name(self.source) if code is None else getattr(_imported(place, code), name)
         except (OSError, ImportError, AttributeError, ValueError) as error:
             raise InputError(f"cannot import the encoder: {error}", self.source) from error
         if not (isinstance(found, type) and issubclass(found, Encoder)):
@@ -55,4 +64,5 @@ class CustomConfig(EncoderSettings):
         encoder = found(*arguments.args, **arguments.kwargs)
         if any(map(is_lazy, encoder.parameters())):
             raise InputError("has a lazy layer: give it `width` in place of -1", self.source)
+        setattr(encoder, _SOURCE_CODE, code)
         return encoder
