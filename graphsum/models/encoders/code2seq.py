@@ -56,6 +56,8 @@ class Code2SeqTransformerConfig(PathsConfig):
 class Code2Seq(TreeEncoder):
     """`along` reads each path's nodes, and `across` all paths of a tree. A path belongs to its first leaf."""
 
+    max_nodes = 5_000  # paths are drawn from all pairs of leaves, so time and memory grow with the square
+
     def __init__(self, config: PathsConfig, width: int, dropout: float, along: nn.Module, across: nn.Module) -> None:
         super().__init__()
         self.config, self.dropout, self.along, self.across = config, dropout, along, across

@@ -5,12 +5,16 @@ import torch
 from torch_geometric.data import Data
 
 from graphsum import InputError
+from graphsum.datasets import Preprocessing
+from graphsum.io import from_code
 from graphsum.io.code_records import CodeRecord
 from graphsum.io.graph_record import GraphRecord
+from graphsum.models import DecodingConfig
 from graphsum.models.encoders.code_transformer import DistanceAttention
 from graphsum.models.encoders.levi import DenseSubBlock, edges_by_kind
 from graphsum.models.encoders.syntactic_gcn import SyntacticConv
 from graphsum.models.stacks import BiLSTM, RelativeAttention
+from graphsum.pipeline import Model
 from tests.systems import GRAPHS, Subject
 
 
@@ -177,3 +181,13 @@ def test_full_attention_refuses_a_graph_that_would_not_fit():
     assert (encoder.needs_check(600, False), encoder.needs_check(601, False)) == (False, True)
     with pytest.raises(InputError, match="has 601 nodes, and this encoder reads 600"):
         encoder.check(Data(num_nodes=601, origin="a"))
+
+
+@pytest.mark.parametrize("system", ["code/code2seq", "code/transformer-pot"])
+def test_embed_says_how_to_cut_a_tree_that_the_encoder_cannot_read(system):
+    subject = Subject.of(system)
+    model = Model(subject.network, subject.vocabulary, Preprocessing(), DecodingConfig())
+    tree = from_code("x = x\n" * 2000, "python")
+    with pytest.raises(InputError, match=r"this encoder reads .* max_nodes"):
+        model.embed(tree)
+    assert model.embed(tree, "mean", max_nodes=100).shape == (1, 32)
