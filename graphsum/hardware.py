@@ -3,7 +3,7 @@
 import ctypes
 import mmap
 import os
-import platform
+from contextlib import suppress
 from functools import cache
 
 import psutil
@@ -11,7 +11,9 @@ import torch
 
 from graphsum.errors import InputError
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_MAX = -4
+_MADV_HUGEPAGE = 14  # a Python that was built on an old system, as conda's are, has none in `mmap`
 _HEAP_BYTES = 2**31
 
 
@@ -30,29 +32,46 @@ def training_dtype(precision: str, device: torch.device) -> torch.dtype:
         if device.type == "cuda":
             is_native = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+            is_native = device.type == "cpu" and _cpu_multiplies_bfloat16()
         precision = "bf16" if is_native else "fp32"
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
+def _cpu_multiplies_bfloat16() -> bool:
+    try:
+        return torch.cpu._is_avx512_bf16_supported()
+    except (AttributeError, RuntimeError):  # the function is private, and the CPU may be unknown to it
+        return False
+
+
 def peak_megabytes(device: torch.device) -> float:
     """What tensors took on a GPU, or else the process's resident memory, of which training gives little back."""
-    return (
-        torch.cuda.max_memory_allocated(device) if device.type == "cuda" else psutil.Process().memory_info().rss
-    ) / 2**20
+    if device.type == "cuda":
+        return torch.cuda.max_memory_allocated(device) / 2**20
+    try:
+        return psutil.Process().memory_info().rss / 2**20
+    except (psutil.Error, OSError):  # a sandbox may hide /proc
+        return 0.0
 
 
 @cache
 def keep_freed_memory() -> None:
     """Stop glibc from returning large blocks to the system, only to fault them in again in the next step.
     And put the heap on huge pages where the system offers them, since tensors span many small ones."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, -1)
-        libc.malloc.restype, size = ctypes.c_void_p, ctypes.c_size_t(_HEAP_BYTES)
-        if block := libc.malloc(size):  # only addresses: no memory is taken until it is written to
-            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, mmap.MADV_HUGEPAGE)
+    with suppress(AttributeError, ValueError, OSError):  # what other systems and C libraries answer
+        if os.confstr("CS_GNU_LIBC_VERSION"):
+            _tune_glibc(ctypes.CDLL(None))
+
+
+def _tune_glibc(libc: ctypes.CDLL) -> None:
+    libc.mallopt(_M_MMAP_MAX, 0)
+    libc.mallopt(_M_TRIM_THRESHOLD, -1)
+    libc.malloc.restype = ctypes.c_void_p
+    size = ctypes.c_size_t(_HEAP_BYTES)
+    if block := libc.malloc(size):  # only addresses: no memory is taken until it is written to
+        try:
+            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, _MADV_HUGEPAGE)
+        finally:
             libc.free(ctypes.c_void_p(block))
 
 

@@ -32,8 +32,10 @@ for command in (
 
 def main() -> None:
     warnings.filterwarnings("ignore", "`torch.jit.script`")  # PyG calls it on import, which no user can change
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal has its own encoding. A file or a pipe would get the locale's, as on Windows.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="graphsum")
     except GraphsumError as error:

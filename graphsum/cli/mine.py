@@ -4,16 +4,19 @@ from typing import Annotated
 
 import typer
 
+from graphsum.cli.skipped import skipped_paths
 from graphsum.cli.terminal import (
     PARTIAL_SUCCESS,
     Exclude,
     Overwrite,
     SourceLanguage,
     Workers,
+    counted,
     listing,
     progress_bar,
     say,
 )
+from graphsum.errors import InputError
 
 
 def mine(
@@ -34,7 +37,9 @@ def mine(
 
     check_output(output, overwrite)
     walk = SourceWalk(paths, exclude or (), language)
-    records, dropped, unreadable = [], Counter[str](), list(walk.unreadable)
+    records = []
+    dropped: Counter[str] = Counter()
+    unreadable: list[InputError] = []
     with progress_bar() as bar:
         results = mining.mine(walk, language, workers, keep_all)
         for result in bar.track(results, total=len(walk.files), description="mining"):
@@ -43,12 +48,13 @@ def mine(
             unreadable += [result.error] if result.error else []
     write_json_lines(output, records)
 
-    for error in unreadable:
+    for error in walk.unreadable + unreadable:
         say(f"skipped {error}")
-    found = len(records) + dropped.total()
-    say(f"Kept {len(records):,} of {found:,} functions from {len(walk.files):,} files in {output}.")
+    found = counted(len(records) + dropped.total(), "functions")
+    read = counted(len(walk.files) - len(unreadable), "files")
+    say(f"Kept {len(records):,} of {found} from {read} in {output}.")
     if dropped:
         say(f"Dropped: {listing(dropped)}.")
-    if skipped := walk.skipped + Counter({"unreadable": len(unreadable)}):
+    if skipped := skipped_paths(walk, unreadable):
         say(f"Skipped: {listing(skipped)}.")
-    raise typer.Exit(PARTIAL_SUCCESS if unreadable else 0)
+    raise typer.Exit(PARTIAL_SUCCESS if unreadable or walk.unreadable else 0)

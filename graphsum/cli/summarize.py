@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
+from graphsum.cli.skipped import skipped_paths
 from graphsum.cli.terminal import (
     PARTIAL_SUCCESS,
     Beam,
@@ -18,11 +19,13 @@ from graphsum.cli.terminal import (
     SourceLanguage,
     TrustCode,
     Workers,
+    counted,
     listing,
     progress_bar,
     say,
     show,
 )
+from graphsum.errors import InputError
 
 
 def summarize(
@@ -49,23 +52,26 @@ def summarize(
         keep_freed_memory()
         walk = SourceWalk(paths, exclude or (), language)
         loaded = graphsum.load(model or None, trust_code=trust_code)
-    count, skipped, unreadable = 0, walk.skipped, list(walk.unreadable)
+    count = 0
+    left_out: Counter[str] = Counter()
+    unreadable: list[InputError] = []
     files = [path for path, _ in walk.files]
     place = {str(path): number for number, path in enumerate(files)}
     with progress_bar() as bar:
         task = bar.add_task("summarizing", total=len(files))
-        results = loaded.summarize_files(files, language, undocumented, unreadable.append, skipped, workers, beam=beam)
+        results = loaded.summarize_files(files, language, undocumented, unreadable.append, left_out, workers, beam=beam)
         for result in results:
             count += 1
             bar.update(task, completed=place[result["path"]])
             show(json.dumps(result) if as_json else _line(result))
 
-    for error in unreadable:
+    for error in walk.unreadable + unreadable:
         say(f"skipped {error}")
-    skipped += Counter({"unreadable": len(unreadable)})
-    say(f"Summarized {count:,} functions. Skipped: {listing(skipped) or 'nothing'}.")
-    if unreadable:
-        raise typer.Exit(PARTIAL_SUCCESS if len(unreadable) < len(walk.files) + len(walk.unreadable) else 1)
+    read = counted(len(files) - len(unreadable), "files")
+    skipped = listing(skipped_paths(walk, unreadable) + left_out) or "nothing"
+    say(f"Summarized {counted(count, 'functions')} in {read}. Skipped: {skipped}.")
+    if unreadable or walk.unreadable:
+        raise typer.Exit(PARTIAL_SUCCESS if len(unreadable) < len(files) else 1)
 
 
 @contextmanager

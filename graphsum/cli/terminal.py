@@ -1,5 +1,6 @@
 """Results go to standard output, and everything else to standard error."""
 
+import re
 import sys
 from collections import Counter
 from typing import Annotated
@@ -33,6 +34,7 @@ Metrics = Annotated[
     ),
 ]
 
+_PLURAL = re.compile(r"\b(file|folder|function|link|notebook)s\b")
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
@@ -44,8 +46,15 @@ def say(line: str) -> None:
     _console.print(printable(line))
 
 
+def counted(count: int, things: str) -> str:
+    """A number with a phrase in the plural, which becomes singular for 1: `1 ignored file`."""
+    if count == 1:
+        things = _PLURAL.sub(r"\1", things, count=1).replace("other languages or formats", "another language or format")
+    return f"{count:,} {things}"
+
+
 def listing(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
+    return ", ".join(counted(count, reason) for reason, count in counts.most_common())
 
 
 def progress_bar(last_column: ProgressColumn | None = None) -> Progress:

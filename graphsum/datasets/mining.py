@@ -16,7 +16,8 @@ from graphsum.errors import InputError
 from graphsum.io import from_code
 from graphsum.source.definitions import is_string_statement, statements, text_of
 from graphsum.source.functions import Function, Source
-from graphsum.source.walking import SourceWalk, repository_of
+from graphsum.source.repository import repository_of
+from graphsum.source.walking import SourceWalk
 from graphsum.transforms import split_subtokens
 
 MIN_SUMMARY_WORDS = 4

@@ -2,37 +2,56 @@
 
 import itertools
 import multiprocessing
+import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.context import BaseContext
 from pathlib import Path
 from typing import TypeVar
 
 import torch
 
-from graphsum.files.pipes import STANDARD_INPUT
+from graphsum.errors import GraphsumError
+from graphsum.files.pipes import is_pipe
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PARTS_AHEAD = 8  # for each worker
 _FILES_PER_PART = 4
+# Up to so many parts are done before a worker would have started. One that is not forked imports torch first.
+_FEW_PARTS_IF_FORKED = 2
+_FEW_PARTS_IF_SPAWNED = 16
+_MAX_WINDOWS_WORKERS = 61
 
 
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None, chunk: int
 ) -> Iterator[Result]:
-    """`map`, in order, on `workers` processes. By default there are as many as torch has threads."""
+    """`map`, in order, on `workers` processes that take `chunk` items at a time.
+
+    By default there are as many as torch has threads. The work stays in this process if it is little, or if the
+    system cannot start others.
+    """
     workers = workers or torch.get_num_threads()
-    if workers == 1 or multiprocessing.current_process().daemon:
-        yield from map(function, items)
+    if sys.platform == "win32":
+        workers = min(workers, _MAX_WINDOWS_WORKERS)
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    few = chunk * (_FEW_PARTS_IF_FORKED if context.get_start_method() == "fork" else _FEW_PARTS_IF_SPAWNED)
+    remaining = iter(items)
+    first = list(itertools.islice(remaining, few + 1))
+    remaining = itertools.chain(first, remaining)
+    is_alone = workers == 1 or len(first) <= few or multiprocessing.current_process().daemon
+    pool = None if is_alone else _started_pool(workers, context)
+    if pool is None:
+        yield from map(function, remaining)
         return
-    # A forked worker need not import torch again, which takes seconds.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    with ProcessPoolExecutor(workers, context, _start_worker) as pool:
-        remaining = iter(items)
+    try:
         running: deque[Future[list[Result]]] = deque()
         # Executor.map would read all items at once.
         while part := list(itertools.islice(remaining, chunk)):
@@ -41,12 +60,35 @@ def parallel_map(
                 yield from running.popleft().result()
         for future in running:
             yield from future.result()
+    except BrokenProcessPool:
+        cause = "a parsing process was killed, perhaps for lack of memory"
+        raise GraphsumError(f"{cause}: try fewer, with --workers or data.workers") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def map_over_files(function: Callable[[Path], Result], paths: Sequence[Path], workers: int | None) -> Iterator[Result]:
-    # A worker has no standard input, and a few files are read before a worker has started.
-    is_alone = STANDARD_INPUT in paths or len(paths) <= _FILES_PER_PART
+    is_alone = any(map(is_pipe, paths))  # a worker does not have this process's pipes
     return parallel_map(function, paths, 1 if is_alone else workers, _FILES_PER_PART)
+
+
+def _started_pool(workers: int, context: BaseContext) -> ProcessPoolExecutor | None:
+    """A pool that has answered once, or None where the system has no semaphores, processes or threads to give."""
+    if getattr(multiprocessing.current_process(), "_inheriting", False):
+        raise SystemExit(1)  # this is a spawned worker that runs an unguarded script again, which its parent reports
+    earlier = set(multiprocessing.active_children())
+    try:
+        pool = ProcessPoolExecutor(workers, context, _start_worker)
+        pool.submit(int).result()
+    except (OSError, ImportError, RuntimeError) as error:
+        for process in set(multiprocessing.active_children()) - earlier:
+            process.kill()
+            process.join()
+        if isinstance(error, BrokenProcessPool) and context.get_start_method() != "fork":
+            cause = "the parsing processes could not start, since on this system each imports the main script again"
+            raise GraphsumError(f'{cause}: put its work under `if __name__ == "__main__":`, or set workers=1') from None
+        return None
+    return pool
 
 
 def _map_part(function: Callable[[Item], Result], part: list[Item]) -> list[Result]:
@@ -56,3 +98,12 @@ def _map_part(function: Callable[[Item], Result], part: list[Item]) -> list[Resu
 def _start_worker() -> None:
     torch.set_num_threads(1)  # the parent's thread pool does not survive a fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent alone answers Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a forked worker has its parent's handler
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, which would hold its standard output open for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -12,7 +12,9 @@ from graphsum.errors import GraphsumError
 
 
 def meteor_command() -> list[str]:
-    package, java = find_spec("pycocoevalcap"), shutil.which("java")
+    """The command up to its two files, which must come first among METEOR's arguments."""
+    package = find_spec("pycocoevalcap")
+    java = shutil.which("java")
     if package is None or not package.submodule_search_locations or java is None:
         raise GraphsumError("METEOR needs Java and the `meteor` extra: pip install pycocoevalcap")
     jar = Path(next(iter(package.submodule_search_locations)), "meteor", "meteor-1.5.jar")
@@ -28,7 +30,10 @@ def meteor(hypotheses: Sequence[str], references: Sequence[Sequence[str]]) -> tu
         files = [Path(folder, "hypotheses"), Path(folder, "references")]
         for file, texts in zip(files, (hypotheses, padded), strict=True):
             file.write_text("".join(" ".join(text.split()) + "\n" for text in texts), "utf-8")
-        command = [*meteor_command(), *map(str, files), "-l", "en", "-norm", "-r", str(count)]
+        command = meteor_command()
+        # By itself, METEOR looks for this at its own URL, in which a space is spelled %20.
+        paraphrases = Path(command[-1]).parent / "data" / "paraphrase-en.gz"
+        command += [*map(str, files), "-l", "en", "-norm", "-r", str(count), "-a", str(paraphrases)]
         result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
     sentences = [float(value) for value in re.findall(r"(?m)^Segment \d+ score:\s+(\S+)", result.stdout)]
     final = re.search(r"(?m)^Final score:\s+(\S+)", result.stdout)

@@ -7,13 +7,21 @@ Numba's `parallel=True` also changes torch's thread count, and aborts after a fo
 import ctypes
 import os
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import torch
 
 _Work = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-# What `#pragma omp parallel` compiles to, in GNU's and in LLVM's runtime. Without it, kernels run on one thread.
-_parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
 _OWNER = os.getpid()  # a forked child would wait for threads that it does not have
+
+
+@cache
+def _openmp_parallel() -> Callable[..., object] | None:
+    """What `#pragma omp parallel` compiles to, in GNU's and in LLVM's runtime. Without it, kernels use one thread."""
+    try:
+        return ctypes.CDLL(torch._C.__file__).GOMP_parallel
+    except (OSError, AttributeError):
+        return None
 
 
 def run_all(tasks: Sequence[Callable[[], object]]) -> None:
@@ -28,9 +36,10 @@ def run_all(tasks: Sequence[Callable[[], object]]) -> None:
             errors.append(error)
 
     threads = torch.get_num_threads()
-    if _parallel is None or os.getpid() != _OWNER or min(threads, len(tasks)) < 2:
+    parallel = _openmp_parallel()
+    if parallel is None or os.getpid() != _OWNER or min(threads, len(tasks)) < 2:
         work(None)
     else:
-        _parallel(_Work(work), None, threads, 0)
+        parallel(_Work(work), None, threads, 0)
     if errors:
         raise errors[0]

@@ -38,7 +38,7 @@ def test_help_does_not_import_torch():
 def test_mine_says_what_it_dropped_and_overwrites_nothing(run, tmp_path):
     (tmp_path / "a.go").write_text(FILES["go"][2])
     status, _, messages = run("mine", ".", "--output", "out.jsonl.gz")
-    assert (status, messages) == (0, "Kept 1 of 2 functions from 1 files in out.jsonl.gz.\nDropped: 1 undocumented.\n")
+    assert (status, messages) == (0, "Kept 1 of 2 functions from 1 file in out.jsonl.gz.\nDropped: 1 undocumented.\n")
     assert json.loads(gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()))["summary"] == SUMMARY
     assert run("mine", ".", "--output", "a.go")[0] == 1
     assert (tmp_path / "a.go").read_text() == FILES["go"][2]
@@ -74,7 +74,7 @@ def test_summarize_goes_on_past_an_unreadable_file(run, toy_run, tmp_path):
     assert list(rows[0]) == fields.split()
     _, output, messages = run("summarize", "b.py", "--model", toy_run, "--undocumented")
     assert "addUp" not in output
-    assert messages == "Summarized 2 functions. Skipped: 1 documented functions.\n"
+    assert messages == "Summarized 2 functions in 1 file. Skipped: 1 documented function.\n"
 
 
 def test_summarize_needs_no_model_and_workers_keep_the_order(run, tmp_path):
@@ -82,7 +82,7 @@ def test_summarize_needs_no_model_and_workers_keep_the_order(run, tmp_path):
         (tmp_path / name).write_text(text)
     alone, parallel = (run("summarize", ".", "--workers", workers) for workers in (1, 2))
     assert alone == parallel
-    assert alone[::2] == (0, "Summarized 22 functions. Skipped: nothing.\n")
+    assert alone[::2] == (0, "Summarized 22 functions in 11 files. Skipped: nothing.\n")
     assert [line.partition(":")[0] for line in alone[1].splitlines()[::2]] == sorted(
         name for name, *_ in FILES.values()
     )
@@ -94,6 +94,34 @@ def test_standard_input_is_read_among_many_files(run, tmp_path):
         (tmp_path / f"{name}.go").write_text(text if name.endswith(".go") else "package a")
     code = "// Does one more thing.\nfunc f() { g() }"
     assert "Kept 2 of" in run("mine", ".", "-", "--language", "go", "--workers", 2, "-o", "a.jsonl", stdin=code)[2]
+
+
+def test_every_file_is_accounted_for(run, toy_run, tmp_path):
+    for name in ("a.ipynb", "b.ipynb", "c.kt"):
+        (tmp_path / name).write_text("{}")
+    skipped = "Skipped: 2 notebooks, 1 file in another language or format"
+    assert run("summarize", ".", "--model", toy_run) == (0, "", f"Summarized 0 functions in 0 files. {skipped}.\n")
+    (tmp_path / "d.py").write_text("def f(): pass")
+    (tmp_path / "e.py").write_bytes(b"\xe9")
+    skipped += ", 1 unreadable file.\n"
+    assert run("summarize", ".", "--model", toy_run)[2].endswith(f"Summarized 1 function in 1 file. {skipped}")
+    assert run("mine", ".", "-o", "f")[2].endswith(f"1 function from 1 file in f.\nDropped: 1 undocumented.\n{skipped}")
+
+
+def test_redirected_output_is_utf8(run, toy_run, monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", output)
+    run("summarize", "-", "--language", "python", "--model", toy_run, stdin="def größe語(): pass")
+    assert "größe語".encode() in output.buffer.getvalue()
+
+
+def test_records_come_from_standard_input(run, toy_run, tmp_path):
+    record = toy_record("count", "lemle")
+    assert run("generate", "-", "--model", toy_run, stdin=json.dumps(record))[:2] == (0, record["summary"] + "\n")
+    assert json.loads(run("evaluate", toy_run, "-", "--json", stdin=json.dumps(record))[1])["examples"] == 1
+    (tmp_path / "references").write_bytes(b"1\tx\ta b\rc d\n2\te f g h\t\n")
+    scores = run("score", "-", "references", "--json", stdin="a b c d\ne f\rg h\n")[1]
+    assert json.loads(scores)["bleu"] == pytest.approx(100)
 
 
 def test_summarize_reads_standard_input(run, toy_run):

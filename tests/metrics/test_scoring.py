@@ -2,6 +2,8 @@ import itertools
 import json
 import math
 import re
+import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -64,11 +66,15 @@ def test_what_cannot_be_scored_is_an_error():
             score(*arguments)
 
 
-def test_meteor():
+def test_meteor_under_a_path_with_a_space(tmp_path, monkeypatch):
     try:
-        meteor_command()
+        jar = Path(meteor_command()[-1])
     except GraphsumError as error:
         pytest.skip(str(error))
+    shutil.copytree(jar.parent, tmp_path / "my packages/pycocoevalcap/meteor")
+    (tmp_path / "my packages/pycocoevalcap/__init__.py").touch()
+    monkeypatch.syspath_prepend(tmp_path / "my packages")
+    assert "my packages" in meteor_command()[-1]
     texts = ["returns the size ||| of it", "", "a big automobile"]
     result = score(texts, [["other words", texts[0]], ["text"], ["a large car"]], ["meteor"])["meteor"]
     assert result.per_example[:2] == [100, 0]

@@ -30,7 +30,8 @@ def test_skips_what_a_linter_would_and_counts_it(project):
     assert names([project]) == ["b_gen.py", "main.py", "check.go"]
     assert SourceWalk([project]).skipped == {
         "ignored folders": 5,
-        "ignored files": 2,
+        "ignored files": 4,
+        "files in other languages or formats": 1,
         "minified files": 2,
         "binary files": 1,
     }
@@ -64,3 +65,12 @@ def test_a_line_that_is_no_pattern_matches_nothing(project):
 def test_headers_count_as_c_and_as_cpp(project):
     (project / "a.h").touch()
     assert names([project], language="c") == names([project], language="cpp") == ["a.h"]
+
+
+def test_overlapping_paths_count_each_entry_once(project):
+    (project / "src/copy.py").symlink_to("b_gen.py")
+    alone = SourceWalk([project]).skipped
+    assert alone["duplicate links"] == 1
+    named = SourceWalk([project, project / "src", project / "build", project / "src/a_gen.py"]).skipped
+    assert alone - named == {"ignored folders": 1, "ignored files": 1}
+    assert not named - alone
