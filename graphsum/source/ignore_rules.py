@@ -43,7 +43,7 @@ class Rule:
         if not pattern or (len(pattern) - len(pattern.rstrip("\\"))) % 2:
             raise ValueError(line)
         self._is_anchored = "/" in pattern
-        globs = pattern.removeprefix("/").split("/")
+        globs = _ESCAPE_OR_SET.sub(_spelled_out, pattern).removeprefix("/").split("/")
         if _is_any_depth(globs[-1]):  # `d/**` is what lies in `d`, and not `d` itself
             globs[-1:] = ["**", "*"]
         self._globs = [None if _is_any_depth(glob) else _compiled(glob, ignore_case) for glob in globs]
@@ -106,7 +106,7 @@ def _is_any_depth(glob: str) -> bool:
 
 
 def _compiled(glob: str, ignore_case: bool) -> re.Pattern[str]:
-    expression, _ = GitIgnoreSpecPattern.pattern_to_regex(f"/{_ESCAPE_OR_SET.sub(_spelled_out, glob)}{_END}")
+    expression, _ = GitIgnoreSpecPattern.pattern_to_regex(f"/{glob}{_END}")
     if expression is None:
         raise ValueError(glob)
     return re.compile(expression, re.ASCII | (re.IGNORECASE if ignore_case else 0))
@@ -115,7 +115,7 @@ def _compiled(glob: str, ignore_case: bool) -> re.Pattern[str]:
 def _spelled_out(match: regex.Match) -> str:
     """A set in brackets as a plain list of characters. pathspec knows neither `[:digit:]` nor escapes there."""
     if match["members"] is None:
-        return match[0]
+        return "/" if match[0] == "\\/" else match[0]
     members: set[str] = set()
     for member in _MEMBER.finditer(match["members"]):
         if member["name"]:

@@ -14,7 +14,7 @@ needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 FOLDERS = ["a", "b", "d", "a b", "A", "b.py", "d ", "[a]"]
 FILES = ["a.py", "b.py", "ab.py", "k.go", "A.py", "a1.py", "é.py", "#a.py", "!a.py", "a b.py", "*.py", "-.py", "].py"]
 GLOBS = [
-    *FOLDERS, *FILES, *["*", "**", "*.py", "a", "d"] * 4, "***", "a*", "*b*", "a**", "?", "?.py", "??.py", "*.go",
+    *FOLDERS, *FILES, *["*", "**", "*.py", "a", "d"] * 4, "***", "a*", "*b*", "a**y", "?", "?.py", "??.py", "*.go",
     "[ab].py", "[!a].py", "[^a]*", "*[!b]*", "[a-c]", "[z-a].py", "[]].py", "[a-].py", r"[\]a].py", "[a", "[!]", "",
     "a[[:digit:]].py", "[[:upper:]]*", "[[:punct:]b]*", r"\#a.py", r"\!a.py", r"\*.py", r"d\ ", r"a\ b", r"\[a]", "a\\",
 ]  # fmt: skip
