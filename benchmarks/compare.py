@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from graphsum.datasets.splits import load_split
+from graphsum.datasets.splits import SPLITS, load_files
 from graphsum.errors import GraphsumError
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
@@ -22,17 +22,22 @@ GRAPHSUM = (sys.executable, "-m", "graphsum")
 _RECORD = "compared.yaml"  # in a run folder: what it was last finished with
 
 
-def data_overrides(data: Path | None, split_by: str) -> list[str]:
+def data_overrides(data: Path | None, split_by: str | None = None) -> list[str]:
     """For a setting such as configs/settings/python.yaml, a folder of three splits, or one file of records."""
     if data is None:
         return []
     if data.suffix.lower() in (".yaml", ".yml"):
         return [f"setting={data.resolve()}"]
     if data.is_dir():
-        splits = [f"data.{split}={data.resolve() / split}.jsonl" for split in ("train", "valid", "test")]
-        return ["data.corpus=null", "data.split_by=null", *splits]
-    no_splits = [f"data.{split}=null" for split in ("train", "valid", "test")]
-    return [*no_splits, f"data.corpus={data.resolve()}", f"data.split_by={split_by}"]
+        return [f"data.{split}={data.resolve() / split}.jsonl" for split in SPLITS]
+    return [f"data.corpus={data.resolve()}", f"data.split_by={split_by or 'null'}"]
+
+
+def lacks_file_names(config: Config) -> bool:
+    """Whether the default split is that by content. The runs' configs then say so, as with `--split-by content`."""
+    if not config.data.corpus or config.data.split_by:
+        return False
+    return not load_files(config.data, config.preprocessing, "train").facts("file").any()
 
 
 def variants(sweeps: list[str]) -> Iterator[list[str]]:
@@ -51,6 +56,8 @@ def planned(arguments: argparse.Namespace) -> list[tuple[Path, list[str], Config
     shared, runs = [*data_overrides(arguments.data, arguments.split_by), *arguments.set], []
     if len({path.stem for path in arguments.configs}) < len(arguments.configs):
         raise GraphsumError("the configs need different names")
+    if arguments.data and not arguments.split_by and lacks_file_names(load_config(arguments.configs[0], shared)):
+        shared.append("data.split_by=content")
     for seed in arguments.seeds:
         for path in arguments.configs:
             earlier: list[Config] = []
@@ -73,7 +80,7 @@ def is_done(config: Config, split: str) -> bool:
 
 
 def description(config: Config) -> str:
-    keys = [load_split(config.data, config.preprocessing, split).content_key for split in ("train", "valid", "test")]
+    keys = [load_files(config.data, config.preprocessing, split).content_key for split in SPLITS]
     return f"# data: {' '.join(keys)}\n{config.to_yaml()}"
 
 
@@ -116,7 +123,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True, help="gets NAME/seed-N for each run, and the picture")
     parser.add_argument("--data", type=Path, help="a YAML setting, a JSON lines file, or a folder with train.jsonl, "
                         "valid.jsonl and test.jsonl; by default the setting that each config extends")  # fmt: skip
-    parser.add_argument("--split-by", choices=["content", "file", "project"], default="content", help="for one file")
+    parser.add_argument("--split-by", choices=["content", "file", "project"], help="for one file; by default by "
+                        "file where records name one, and else by content")  # fmt: skip
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="for every run")
     parser.add_argument("--sweep", action="append", default=[], metavar="KEY=V1,V2", help="repeatable")

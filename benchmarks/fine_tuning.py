@@ -4,9 +4,9 @@ import argparse
 
 import graphsum
 from benchmarks.measuring import save
-from graphsum.datasets.splits import load_split
 from graphsum.metrics import score
 from graphsum.training.finished_run import FinishedRun
+from graphsum.training.run_data import RunData
 
 METRICS = ("bleu-cn", "rouge-l", "chrf++")
 
@@ -17,9 +17,10 @@ def main() -> None:
     run = parser.parse_args().run
     if run.config.base is None:
         parser.error("this run has no start_from")
-    test = load_split(run.config.data, run.config.preprocessing, "test")
+    data = RunData(run.folder, run.config)
+    test = data.load("test")
     results = {
-        "pairs": {"train": len(load_split(run.config.data, run.config.preprocessing, "train")), "test": len(test)},
+        "pairs": {"train": len(data.load("train")), "test": len(test)},
         "minutes": run.history[-1]["minutes"],
     }
     for name, folder in (("before", run.config.base.path), ("after", run.folder.path)):

@@ -4,6 +4,7 @@ It needs Debian 12 with npm. Run it again with the same folder to resume. Overri
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,7 @@ def main() -> None:
     model.network.load_state_dict(saved_average(run.last))
     model.preprocessing = model.preprocessing.model_copy(update={"max_nodes": MAX_NODES_IN_USE})
     model.save(BUNDLED, torch.float16)
+    shutil.copyfile(run.fingerprints, BUNDLED / run.fingerprints.name)
     history = FinishedRun(run.path).history
     save("bundled_training", {
         "parameters": sum(weight.numel() for weight in model.network.parameters()),

@@ -3,12 +3,15 @@ import json
 import random
 import string
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
 
+from graphsum.datasets import graph_dataset
+from graphsum.io.code_records import CodeRecord
 from graphsum.training import load_config, train
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -86,6 +89,36 @@ def toy_run(toy_config, tmp_path_factory):
     config = toy_config(tmp_path_factory.mktemp("run"))
     train(config)
     return config.output
+
+
+@pytest.fixture
+def change_the_parse(monkeypatch):
+    """Once called, code gives other trees, as it may after an upgrade."""
+    parse = CodeRecord.graph
+
+    def parse_differently(record, all_tokens=False):
+        return parse(replace(record, code=record.code.replace("items", "things")), all_tokens)
+
+    def change():
+        monkeypatch.setattr(CodeRecord, "graph", parse_differently)
+        monkeypatch.setattr(graph_dataset, "_parser_key", lambda: "another parser")
+
+    return change
+
+
+@pytest.fixture
+def change_the_references(monkeypatch):
+    """Once called with a function, every record's references are read through it."""
+    read = graph_dataset.read_records
+
+    def change(function):
+        def read_differently(*arguments):
+            return ((path, replace(row, references=function(row.references))) for path, row in read(*arguments))
+
+        monkeypatch.setattr(graph_dataset, "read_records", read_differently)
+        monkeypatch.setattr(graph_dataset, "_parser_key", lambda: f"reader {function.__qualname__}")
+
+    return change
 
 
 def pytest_runtest_setup(item):

@@ -1,3 +1,3 @@
 # The same on mined Python. docs/comparing.md gives the command that mines it.
 extends: java.yaml
-data: {train: null, valid: null, test: null, corpus: python.jsonl, split_by: file, test_fraction: 0.1}
+data: {corpus: python.jsonl, split_by: file, test_fraction: 0.1}

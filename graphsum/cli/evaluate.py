@@ -43,9 +43,11 @@ def evaluate(
         )
     if result.problems:
         say(f"Among the examples: {listing(result.problems)}.")
+    if result.repeats_unknown:
+        say(f"Repeats of training input are unknown: {result.repeats_unknown}.")
     say(f"Outputs and per-example scores are in {result.folder}.")
     if as_json:
-        print(json.dumps(result.summary()))
+        print(json.dumps(result.summary(), allow_nan=False))
         return
     fresh = "unknown" if result.repeats is None else f"{result.examples - result.repeats:,}"
     show(f"{'':<9}{'all':>8}{'without repeats':>17}")

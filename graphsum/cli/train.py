@@ -32,5 +32,8 @@ def train(
         say(f"Interrupted, and saved in {settings.output}. Run the same command to go on.")
         raise typer.Exit(_INTERRUPTED_STATUS)
     say(f"Stopped: {outcome.reason}.")
-    if outcome.best:
+    if outcome.best and not outcome.best["step"]:
+        say("Training did not improve on the starting weights. A lower optimizer.learning_rate may.")
+        show(f"Best model in {settings.output}: the starting weights, {describe(outcome.best)}")
+    elif outcome.best:
         show(f"Best model in {settings.output}: epoch {outcome.best['epoch']:.4g}, {describe(outcome.best)}")

@@ -31,6 +31,9 @@ class TrainingDisplay(Observer):
     def read(self, split: str, examples: int, problems: Counter[str]) -> None:
         say(f"{split}: {examples:,} examples" + (f"; {listing(problems)}" if problems else ""))
 
+    def remarked(self, remark: str) -> None:
+        say(remark)
+
     def started(self, trainer: Trainer) -> None:
         self._steps_per_epoch = trainer.steps_per_epoch
         parameters = sum(weight.numel() for weight in trainer.network.parameters())
@@ -58,10 +61,14 @@ class TrainingDisplay(Observer):
 
     def validated(self, history: list[dict[str, Any]]) -> None:
         entry = history[-1]
-        say(
-            f"epoch {entry['epoch']:.4g}: loss {entry['train']['loss']:.2f}, {describe(entry)}"
-            f"{' (best)' if entry['best'] else ''}, {entry['examples_per_second']:.0f} examples/s, {self._left} left"
-        )
+        if entry["step"]:
+            say(
+                f"epoch {entry['epoch']:.4g}: loss {entry['train']['loss']:.2f}, {describe(entry)}"
+                f"{' (best)' if entry['best'] else ''}, {entry['examples_per_second']:.0f} examples/s, "
+                f"{self._left} left"
+            )
+        else:
+            say(f"starting weights: {describe(entry)}")
         plot_curves(history, self._folder.curves)
 
 

@@ -1,10 +1,11 @@
 """Rows of arrays of any length, kept in flat files and read through memory maps."""
 
+import hashlib
 import os
 import shutil
 import uuid
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +13,16 @@ import numpy as np
 from graphsum.errors import InputError
 
 _OFFSETS = "offsets.bin"  # [rows + 1, columns]
+_CHECKSUM = "checksum"
 
 
 def cached_columns(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> "Columns":
     """Open the folder. Only if it is absent or damaged are `rows` read, to make it."""
     if folder.exists():
-        try:
-            return Columns(folder, dtypes)
-        except (FileNotFoundError, ValueError):
-            shutil.rmtree(folder)
+        with suppress(FileNotFoundError):
+            if (folder / _CHECKSUM).read_bytes() == _checksum(folder, dtypes):
+                return Columns(folder, dtypes)
+        shutil.rmtree(folder)
     _write(folder, dtypes, rows)
     return Columns(folder, dtypes)
 
@@ -46,6 +48,7 @@ def _write(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, 
             for file in (offsets, *files):
                 file.flush()
                 os.fsync(file.fileno())
+        (partial / _CHECKSUM).write_bytes(_checksum(partial, dtypes))
         try:
             partial.rename(folder)
         except OSError:
@@ -55,14 +58,20 @@ def _write(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, 
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def _checksum(folder: Path, columns: Iterable[str]) -> bytes:
+    digest = hashlib.sha256()
+    for name in (_OFFSETS, *(f"{column}.bin" for column in columns)):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest().encode()
+
+
 class Columns:
     def __init__(self, folder: Path, dtypes: Mapping[str, str]) -> None:
         self.folder, self.dtypes = folder, dtypes
         offsets = _mapped(folder / _OFFSETS, "<i8").reshape(-1, len(dtypes))
         self._offsets = dict(zip(dtypes, offsets.T, strict=True))
         self.flat = {name: _mapped(folder / f"{name}.bin", dtype) for name, dtype in dtypes.items()}
-        if not len(offsets) or any(len(self.flat[name]) != self._offsets[name][-1] for name in dtypes):
-            raise ValueError(f"{folder} is damaged")
 
     def lengths(self, name: str) -> np.ndarray:
         return np.diff(self._offsets[name])

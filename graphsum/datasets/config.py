@@ -60,9 +60,9 @@ class DataConfig(Settings):
     @model_validator(mode="after")
     def _names_splits_or_a_corpus(self) -> Self:
         has_splits = self.train and self.valid and not self.corpus and not self.split_by
-        has_corpus = self.corpus and self.split_by and not (self.train or self.valid or self.test)
+        has_corpus = self.corpus and not (self.train or self.valid or self.test)
         if not has_splits and not has_corpus:
-            raise ValueError("give either train, valid and optionally test, or corpus and split_by")
+            raise ValueError("give either train, valid and optionally test, or corpus and optionally split_by")
         return self
 
 

@@ -15,20 +15,23 @@ from torch_geometric.data import Data, Dataset
 
 from graphsum.datasets.columns import cached_columns
 from graphsum.datasets.config import DataFile, Preprocessing
-from graphsum.datasets.fingerprint import fingerprint
+from graphsum.datasets.fingerprint import code_fingerprint, fingerprint
 from graphsum.datasets.parallel import parallel_map
 from graphsum.errors import InputError
 from graphsum.files.reading import opened, rereadable
-from graphsum.io.code_records import summaries_file
+from graphsum.io.code_records import CodeRecord, summaries_file
 from graphsum.io.formats import Record, check_text_language, data_files, read_records
 from graphsum.source.languages import LANGUAGES
 
 _TENSORS = {"edge_index": "<i4", "node_kind": "u1", "node_position": "<i4"}
-# One number for each example. `file` and `project` are hashes of those names, or 0 where a record has none.
+# One number for each example. From `language` to `references` they are hashes, or 0 where a record has none.
 _FACTS = {
     "fingerprint": "<i8",
+    "code_fingerprint": "<i8",
+    "language": "<i8",
     "file": "<i8",
     "project": "<i8",
+    "references": "<i8",
     "num_references": "<i4",
     "syntax_error": "?",
     "truncated": "?",
@@ -85,9 +88,15 @@ class GraphDataset(Dataset):
 
     def facts(self, name: str) -> np.ndarray:
         """A number for each example, without loading it: `num_nodes`, `num_references`, `fingerprint`,
-        `syntax_error`, `truncated`, `file` or `project`."""
+        `syntax_error`, `truncated`, or a hash of its `language`, `file`, `project` or `references`."""
         values = self._columns.lengths("node_position") if name == "num_nodes" else self._columns.flat[name]
         return values[np.asarray(self.indices(), np.int64)]
+
+    def fingerprints(self) -> np.ndarray:
+        """Two hashes of each example's input, [examples, 2]: of its graph, and of its code as written if it has any."""
+        of_graph = self.facts("fingerprint")
+        of_code = self.facts("code_fingerprint")
+        return np.stack([of_graph, np.where(of_code, of_code, of_graph)], axis=1)
 
     def _records(self, language: str | None) -> Iterator[tuple[int, Record]]:
         check_text_language([(file.path, file.format) for file in self.files if not file.targets], language)
@@ -115,11 +124,15 @@ def _row(preprocessing: Preprocessing, item: tuple[int, Record]) -> dict[str, np
     names = ("node_token", "edge_token", "references", "name", "is_sentence")
     fields = {name: graph[name] for name in names if name in graph}
     text = json.dumps(fields | {"origin": (file_number, record.place)}, separators=(",", ":"))
+    language = record.language if isinstance(record, CodeRecord) else ""
     facts = {
         # The same whatever the model reads, since a split may follow from it.
         "fingerprint": fingerprint(record.graph() if preprocessing.all_tokens else whole),
-        "file": _name_hash(record.file and f"{record.project}\n{record.file}"),
-        "project": _name_hash(record.project),
+        "code_fingerprint": code_fingerprint(record.code, language) if isinstance(record, CodeRecord) else 0,
+        "language": name_hash(language),
+        "references": name_hash("\n".join(record.references)),
+        "file": name_hash(record.file and f"{record.project}\n{record.file}"),
+        "project": name_hash(record.project),
         "num_references": len(record.references),
         "syntax_error": graph.get("syntax_error", False),
         "truncated": graph.get("truncated", False),
@@ -135,7 +148,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
-def _name_hash(name: str) -> int:
+def name_hash(name: str) -> int:
     return int(_digest(name)[:15], 16) if name else 0
 
 

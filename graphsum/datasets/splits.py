@@ -7,30 +7,37 @@ from graphsum.datasets.config import DataConfig, DataFile, Preprocessing, Split
 from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.errors import InputError
 
+SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+
 
 def load_split(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:
+    """A split as a new run would have it. `RunData` gives that of a run that has started."""
+    dataset = load_files(config, preprocessing, split)
+    return dataset[torch.from_numpy(split_corpus(dataset, config)[split])] if config.corpus else dataset
+
+
+def load_files(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:
+    """The files that a split comes from: its own, or the whole corpus."""
     files: tuple[DataFile, ...] = config.corpus or getattr(config, split)
     if not files:
         raise InputError(f"the config names no data.{split}")
     files = tuple(file.under(config.root.expanduser()) for file in files)
-    dataset = GraphDataset(files, config.language, preprocessing, config.cache, config.workers)
-    return dataset[torch.from_numpy(_rows_of_split(dataset, config, split))] if config.corpus else dataset
+    return GraphDataset(files, config.language, preprocessing, config.cache, config.workers)
 
 
-def _rows_of_split(corpus: GraphDataset, config: DataConfig, split: Split) -> np.ndarray:
-    """Whole files, projects or sets of equal graphs go to one side, in the order of their hashes, whatever the seed."""
-    assert config.split_by is not None
-    group = corpus.facts("fingerprint" if config.split_by == "content" else config.split_by)
-    if not group.all():
-        field = "`path`" if config.split_by == "file" else "`project` or `repo`"
-        raise InputError(
-            f"to split by {config.split_by}, every record needs {field}", corpus[int(group.argmin())].origin
-        )
+def split_corpus(corpus: GraphDataset, config: DataConfig) -> dict[Split, np.ndarray]:
+    """The rows of each split.
+
+    Whole files, projects or sets of equal graphs go to one side, in the order of their hashes, whatever the seed.
+    """
+    group = _groups(corpus, config.split_by)
     names, counts = np.unique(group, return_counts=True)
     if len(names) < 3:
-        unit = "different record" if config.split_by == "content" else config.split_by
-        cause = f"a split by {config.split_by} needs at least 3 {unit}s, but there are {len(names)}"
-        raise InputError(cause, corpus.files[0].path)
+        split_by = config.split_by or ("file" if corpus.facts("file").any() else "content")
+        unit = "different record" if split_by == "content" else split_by
+        cause = f"a split by {split_by} needs at least 3 {unit}s, but there are {len(names)}"
+        advice = "" if split_by == "content" else ": add more, or set data.split_by=content"
+        raise InputError(cause + advice, corpus.files[0].path)
 
     size = dict(zip(names.tolist(), counts.tolist(), strict=True))
     left = list(size)
@@ -44,4 +51,15 @@ def _rows_of_split(corpus: GraphDataset, config: DataConfig, split: Split) -> np
                 taken.append(name)
         sides[side] = taken or [min(left, key=size.__getitem__)]
         left[:] = sorted(set(left) - set(sides[side]))
-    return np.flatnonzero(np.isin(group, sides[split]))
+    return {split: np.flatnonzero(np.isin(group, sides[split])) for split in SPLITS}
+
+
+def _groups(corpus: GraphDataset, split_by: str | None) -> np.ndarray:
+    """A hash for each record, which is equal for those that belong on one side."""
+    if split_by is None:
+        return np.where(corpus.facts("file"), corpus.facts("file"), corpus.facts("fingerprint"))
+    group = corpus.facts("fingerprint" if split_by == "content" else split_by)
+    if not group.all():
+        field = "`path`" if split_by == "file" else "`project` or `repo`"
+        raise InputError(f"to split by {split_by}, every record needs {field}", corpus[int(group.argmin())].origin)
+    return group

@@ -1,6 +1,5 @@
 """Evaluated runs side by side. Runs whose settings differ only in the seed are one system."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,8 +13,8 @@ from graphsum.metrics.scoring import check_metrics
 from graphsum.metrics.significance import paired_bootstrap
 from graphsum.training.finished_run import FinishedRun
 from graphsum.training.run_folder import Rows
+from graphsum.training.system_names import system_name
 
-_SEED_IN_NAME = re.compile(r"[-_.]?seed[-_=]?\d+$")
 _MAIN_NAMES = ("ast-trans", "graph-transformer")
 
 
@@ -42,13 +41,16 @@ class System:
 
 @dataclass
 class Comparison:
-    """`without_repeats` and `p_value` are of the first metric."""
+    """`without_repeats` and `p_value` are of the first metric.
+
+    Where some repeats are unknown, `repeats` is None, and only those that were found are left out of the test.
+    """
 
     systems: list[System]
     main: System
     metrics: list[str]
     examples: int
-    repeats: int
+    repeats: int | None
     remarks: list[str]
 
     def to_plot(self) -> tuple[dict[str, list[float]], str, dict[str, Rows]]:
@@ -108,7 +110,12 @@ def compare(
     for system in systems:
         if system is not leader and fresh:
             system.p_value = paired_bootstrap(leader.without_repeats, system.without_repeats)
-    return Comparison(systems, leader, metrics, len(scored), len(scored) - len(fresh), remarks)
+    doubts = {run.folder.path: cause for run in runs if (cause := run.repeats_unknown(evaluation))}
+    if doubts:
+        remarks += [f"The repeats of {path} are unknown: {cause}." for path, cause in doubts.items()]
+        for system in systems:
+            system.without_repeats = []
+    return Comparison(systems, leader, metrics, len(scored), None if doubts else len(scored) - len(fresh), remarks)
 
 
 def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
@@ -128,7 +135,7 @@ def _by_system(runs: list[FinishedRun]) -> list[System]:
             groups.append([run])
         else:
             group.append(run)
-    names = [_SEED_IN_NAME.sub("", first.name) or first.folder.path.resolve().parent.name for first, *_ in groups]
+    names = [system_name([run.folder.path for run in group]) for group in groups]
     counts = Counter(names)
     return [
         System(name if counts[name] == 1 else str(group[0].folder.path), group)
@@ -174,6 +181,8 @@ def _unequal_terms(systems: list[System], leader: System) -> list[str]:
         if _had_other_data(system.runs[0], standard):
             remarks.append(f"{system.name} had other training data than {leader.name}.")
         for run in system.runs:
+            if not run.chosen_epoch:
+                remarks.append(f"The best model of {run.folder.path} is the one that it started from.")
             objective = run.config.objective
             if objective.name == "actor-critic" and run.chosen_epoch <= objective.actor_from_epoch:
                 remarks.append(f"The best model of {run.folder.path} is from before its actor-critic stage.")

@@ -26,10 +26,12 @@ def table(comparison: Comparison, format_: TableFormat = "markdown") -> str:
 
 
 def caption(comparison: Comparison) -> str:
+    repeats = "an unknown number" if comparison.repeats is None else f"{comparison.repeats:,}"
+    left_out = "the repeats that were found" if comparison.repeats is None else "repeats"
     return (
-        f"{comparison.examples:,} examples, of which {comparison.repeats:,} repeat training input. "
+        f"{comparison.examples:,} examples, of which {repeats} repeat training input. "
         f"± is the standard deviation over seeds. p is that of a paired bootstrap test against "
-        f"{comparison.main.name}, in {comparison.metrics[0]} without repeats."
+        f"{comparison.main.name}, in {comparison.metrics[0]} without {left_out}."
     )
 
 

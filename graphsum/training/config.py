@@ -131,7 +131,7 @@ class Config(Settings):
 
     def differences(self, earlier: "Config") -> list[str]:
         """The settings that would make this another experiment."""
-        before, now = (dict(_leaves(config.model_dump(mode="json"))) for config in (earlier, self))
+        before, now = (dict(leaves(config.model_dump(mode="json"))) for config in (earlier, self))
         for key in _MOVABLE_KEYS:
             if len({Path(str(values.get(key)).removesuffix(f"/{BEST}")).name for values in (before, now)}) == 1:
                 before[key] = now[key] = None
@@ -146,6 +146,7 @@ def model_named(name: str) -> ModelFolder:
     return ModelFolder.find(BUNDLED if name == BUNDLED_NAME else name)
 
 
-def _leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value of nested mappings, with its dotted key."""
     for key, value in values.items():
-        yield from _leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+        yield from leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]

@@ -2,19 +2,21 @@
 
 import difflib
 from collections.abc import Sequence
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
 from graphsum.files.reading import read_text
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
-
-Values = dict[str, Any]
+from graphsum.training.config_layers import Values, Whole, merged
 
 SAVED_CONFIG = "config.yaml"  # in a run folder
+_FILE_KEYS = [f"data.{key}" for key in (*SPLITS, "corpus")]
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # or a clone's
 
@@ -36,13 +38,9 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
     path = find_config(path)
     values = {"output": str(Path("runs", path.stem))} | _read(path)
     setting = dict(map(_split, overrides)).get("setting")
-    values = _extended(values, path, [path.resolve()], find_config(setting) if setting else None)
-    for key, text in map(_split, overrides):
-        if key != "setting":
-            # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
-            is_structured = text.startswith(("[", "{")) or text == "null"
-            _set(values, key, _parse_yaml(text, f"{key}={text}") if is_structured else text)
-    return Config.checked(_inheriting(values), path)
+    layers = _layers(values, path, [path.resolve()], find_config(setting) if setting else None)
+    layers.append(_override_layer(overrides, reduce(merged, layers)))
+    return Config.checked(_inheriting(layers), path)
 
 
 def load_saved_config(path: Path) -> Config:
@@ -73,36 +71,61 @@ def _split(override: str) -> tuple[str, str]:
     return key, text
 
 
-def _set(section: Values, key: str, value: Any) -> None:
-    *parts, name = key.split(".")
-    for part in parts:
-        if section.get(part) is None:
-            section[part] = {}
-        section = section[part]
+def _override_layer(overrides: Sequence[str], under: Values) -> Values:
+    """All overrides as one config, so that their order matters only where two set the same key."""
+    layer: Values = {}
+    for key, text in map(_split, overrides):
+        if key != "setting":
+            # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
+            is_structured = text.startswith(("[", "{")) or text == "null"
+            _require_sections(merged(under, layer), key)
+            _set(layer, key, _parse_yaml(text, f"{key}={text}") if is_structured else text)
+    return layer
+
+
+def _require_sections(section: Any, key: str) -> None:
+    for part in key.split(".")[:-1]:
+        section = section.get(part)
+        if section is None:
+            return
         if not isinstance(section, dict):
             raise InputError(f"{key}: {part} has no keys")
-    section[name] = value
 
 
-def _extended(values: Values, path: Path, seen: list[Path], setting: Path | None) -> Values:
-    """The values, laid over those of the file that `extends` names, from this file's folder.
+def _set(layer: Values, key: str, value: Any) -> None:
+    if isinstance(value, dict) and key not in _FILE_KEYS:
+        for name, inner in value.items():
+            _set(layer, f"{key}.{name}", inner)
+        return
+    *parts, name = key.split(".")
+    section = layer
+    for part in parts:
+        if not isinstance(section.get(part), dict):
+            section[part] = {}
+        section = section[part]
+    section[name] = Whole(value) if isinstance(value, dict) else value
+
+
+def _layers(values: Values, path: Path, seen: list[Path], setting: Path | None) -> list[Values]:
+    """The values of the files that `extends` names, from this file's folder, and last the file's own.
 
     `setting` takes the place of the first such file that lies in a folder named `settings`.
     """
     if (name := values.pop("extends", None)) is None:
         if setting:
             raise InputError("extends no config in a folder named settings, so that cannot be replaced", seen[0])
-        return values
+        return [values]
     under = find_config(str(name), path.parent)
     if setting and under.resolve().parent.name == "settings":
         under, setting = setting, None
     if under.resolve() in seen:
         raise InputError(f"extends {name}, which leads back to this file", path)
-    return _merged(_extended(_read(under), under, [*seen, under.resolve()], setting), values)
+    return [*_layers(_read(under), under, [*seen, under.resolve()], setting), values]
 
 
-def _inheriting(values: Values) -> Values:
-    """The values, laid over the settings of the model that `start_from` names."""
+def _inheriting(layers: list[Values]) -> Values:
+    """The layers' values, laid over the settings of the model that `start_from` names."""
+    values = reduce(merged, layers)
     if not (name := values.get("start_from")):
         return values
     located = name if name == BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
@@ -112,13 +135,6 @@ def _inheriting(values: Values) -> Values:
     source = load_saved_config(saved) if is_gone else model_named(located).config()
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
     inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
-    return _merged(inherited, values | {"start_from": located})
-
-
-def _merged(under: Any, over: Any, key: str = "") -> Any:
-    """A section that names another kind, such as another encoder, keeps nothing of the one under it."""
-    if not (isinstance(under, dict) and isinstance(over, dict)):
-        return over
-    if key in DEFAULT_KINDS and "name" in over and over["name"] != under.get("name", DEFAULT_KINDS[key]):
-        return over
-    return under | {name: _merged(under.get(name), value, name) for name, value in over.items()}
+    kinds = DEFAULT_KINDS | {part: inherited["model"][part]["name"] for part in ("encoder", "decoder")}
+    values = reduce(partial(merged, kinds=kinds), layers)
+    return merged(inherited, values | {"start_from": located})

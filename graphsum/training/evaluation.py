@@ -8,11 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
-from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError
 from graphsum.files.writing import write_json_lines, write_text
 from graphsum.metrics import DEFAULT_METRICS, Score
@@ -21,8 +18,9 @@ from graphsum.pipeline import Model
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import problems, require_references
+from graphsum.training.repeats import Seen, seen_by
+from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
-from graphsum.training.state import saved_progress
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
@@ -32,7 +30,8 @@ ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
 class Evaluation:
     """Scores on all examples that have a reference, and on those whose graph is not in the training set.
 
-    `repeats` and `step` are None for a bare model folder, which does not know its training.
+    `repeats` is None where they cannot all be found, and `repeats_unknown` then says why. `step` is None for a bare
+    model folder.
     """
 
     examples: int
@@ -43,6 +42,7 @@ class Evaluation:
     decoding: dict[str, Any]
     step: int | None
     folder: Path
+    repeats_unknown: str | None = None
 
     def only(self, metrics: Sequence[str]) -> Self:
         scores, without = (
@@ -55,6 +55,7 @@ class Evaluation:
         return {
             "examples": self.examples,
             "repeats": self.repeats,
+            "repeats_unknown": self.repeats_unknown,
             "scores": {name: result.value for name, result in self.scores.items()},
             "scores_without_repeats": {name: result.value for name, result in self.scores_without_repeats.items()},
             "variants": {name: result.variant for name, result in self.scores.items()},
@@ -81,26 +82,26 @@ def evaluate(
     `together_with` names the other models of an ensemble.
     """
     check_metrics(metrics)
-    folder, model = RunFolder(run), Model.load_ensemble([run, *together_with], trust_code=trust_code)
-    if folder.path.name == folder.best.name and RunFolder(folder.path.parent).config.exists():
-        folder = RunFolder(folder.path.parent)
+    model = Model.load_ensemble([run, *together_with], trust_code=trust_code)
+    folder = RunFolder.around(run)
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
     settings, step = model.decoding.changed(**decoding), folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
     scoring.check(metrics)
-    dataset = _dataset(config, model, file, split, language)
-    if file is None and config and config.data.corpus:
-        _require_the_same_corpus(folder, dataset)
+    dataset = _dataset(folder, config, model, file, split, language)
     require_references(dataset)
     model.check(dataset)
 
-    is_known = folder.fingerprints.exists()
-    is_repeat = np.isin(dataset.facts("fingerprint"), folder.load_fingerprints() if is_known else [])
+    seen = Seen()
+    for member in (run, *together_with):
+        seen |= seen_by(member)
+    is_repeat = seen.repeats(dataset)
+    is_known = None not in is_repeat
     rows: list[dict[str, Any]] = []
     for graph, beam in model.search_in_parts(dataset, **decoding):
-        repeat = bool(is_repeat[len(rows)]) if is_known else None
+        repeat = is_repeat[len(rows)]
         rows.append({"origin": graph.origin, "text": beam[0].text, "references": graph.references, "repeat": repeat})
         if on_progress:
             on_progress(len(rows), len(dataset))
@@ -125,18 +126,12 @@ def evaluate(
         decoding=settings.model_dump(),
         step=step,
         folder=target,
+        repeats_unknown=None if is_known else seen.doubt(dataset),
     )
     write_json_lines(target / OUTPUTS, rows)
     write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
-    write_text(target / SCORES, json.dumps(result.summary(), indent=2) + "\n")
+    write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")
     return result.only(metrics)
-
-
-def _require_the_same_corpus(folder: RunFolder, dataset: GraphDataset) -> None:
-    """In another corpus, what the run trained on could fall to the test side."""
-    if folder.last.exists() and dataset.content_key not in saved_progress(folder.last).data_key:
-        cause = f"has changed since {folder.path} was trained, so its split is unknown: name a file to evaluate on"
-        raise InputError(cause, dataset.files[0].path)
 
 
 def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
@@ -152,11 +147,13 @@ def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
 
 
 def _dataset(
-    config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
+    folder: RunFolder, config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
 ) -> GraphDataset:
     if file is None:
         assert config is not None
-        return load_split(config.data, model.preprocessing, split)
+        if language and not config.data.language:
+            config = config.model_copy(update={"data": config.data.model_copy(update={"language": language})})
+        return RunData(folder, config).load(split, model.preprocessing)
     if config is None:
         return GraphDataset(file, language, model.preprocessing)
     return GraphDataset(file, language or config.data.language, model.preprocessing, config.data.cache)

@@ -11,13 +11,13 @@ from safetensors import safe_open
 
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Preprocessing, Split
-from graphsum.datasets.splits import load_split
 from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_text
 from graphsum.metrics import Score
 from graphsum.model_folder import WEIGHTS
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.evaluation import ENSEMBLE, OUTPUTS, SCORES
+from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
 from graphsum.training.state import saved_progress
 
@@ -58,7 +58,7 @@ class FinishedRun:
 
     def graphs(self, split: Split) -> GraphDataset:
         """As they are by default, whatever view of them the model had."""
-        return load_split(self.config.data, Preprocessing(), split)
+        return RunData(self.folder, self.config).load(split, Preprocessing())
 
     def outputs(self, evaluation: str = "test") -> Rows:
         path = self.folder.evaluations / evaluation / OUTPUTS
@@ -68,6 +68,14 @@ class FinishedRun:
             cause = f"has a better model than when {evaluation} was evaluated: run `graphsum evaluate` on it again"
             raise InputError(cause, self.folder.path)
         return read_rows(path)
+
+    def repeats_unknown(self, evaluation: str = "test") -> str | None:
+        """Why an evaluation could not find all repeats of training input, if so."""
+        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
+            kept = json.loads(read_text(path))
+        if "repeats_unknown" not in kept and (self.config.start_from or kept["repeats"] is None):
+            return "its evaluation did not count all that the model has learned from, so run `graphsum evaluate` again"
+        return kept.get("repeats_unknown")
 
     def ensembles(self, evaluation: str) -> dict[str, int]:
         """The names and sizes of the ensembles that were evaluated in the same way, with this run first."""

@@ -3,28 +3,29 @@
 import signal
 import threading
 import time
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from graphsum.datasets import GraphDataset
-from graphsum.datasets.splits import load_split
-from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.errors import InputError
-from graphsum.files.writing import write_json_lines, write_text
+from graphsum.files.writing import write_json_lines
 from graphsum.hardware import keep_freed_memory, keep_generated_code
 from graphsum.metrics.scoring import check_metrics
-from graphsum.model_folder import WEIGHTS, ModelFolder
 from graphsum.training.config import Config, TrainingConfig
-from graphsum.training.examples import Examples, require_references
+from graphsum.training.fine_tuning import check_base
 from graphsum.training.processes import Processes
 from graphsum.training.run_folder import RunFolder, best_entry
+from graphsum.training.setting_up import load_datasets, resume, start
 from graphsum.training.state import Progress
 from graphsum.training.trainer import Trainer
 
 INTERRUPTED = "interrupted"
+_READ_DIFFERENTLY = (
+    "Some examples are read differently than when this run started. It keeps its split, "
+    "but from here its losses are not those of an unbroken run."
+)
 
 
 class Observer:
@@ -32,6 +33,10 @@ class Observer:
 
     def read(self, split: str, examples: int, problems: Counter[str]) -> None:
         """A split has been loaded."""
+
+    def remarked(self, remark: str) -> None:
+        """There is something that the user must know about this run."""
+        warnings.warn(remark, stacklevel=1)
 
     def started(self, trainer: Trainer) -> None:
         """The network is built, and restored if the run had a checkpoint."""
@@ -60,62 +65,23 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
     observer = observer if observer and not processes.rank else Observer()
     check_metrics({config.training.metric} - {"loss"})
     processes.from_main(lambda: folder.check(config))
-    datasets = {split: load_split(config.data, config.preprocessing, split) for split in ("train", "valid")}
-    if len(set(processes.join([tuple(dataset.content_key for dataset in datasets.values())]))) > 1:
-        raise InputError("the machines do not have the same data", config.data.root)
-    for dataset in datasets.values():
-        require_references(dataset)
+    processes.from_main(lambda: None if folder.last.exists() else check_base(config))
+    datasets = load_datasets(config, folder, processes)
     keep_freed_memory()
     keep_generated_code()
     with nullcontext() if processes.rank else folder.locked():
-        trainer = _set_up(config, folder, datasets, processes)
+        if processes.from_main(folder.last.exists):
+            trainer, is_unchanged = resume(config, folder, datasets, processes)
+            if not is_unchanged and not processes.rank:
+                observer.remarked(_READ_DIFFERENTLY)
+        else:
+            trainer = start(config, folder, datasets, processes)
         for split, examples in trainer.splits.items():
             observer.read(split, len(examples.dataset), Counter(problem for problem, _ in examples.problems))
         observer.started(trainer)
         with _noting_signals() as interrupted:
             reason = _run(trainer, folder, observer, interrupted)
     return Outcome(reason, best_entry(trainer.state.progress.history))
-
-
-def _set_up(config: Config, folder: RunFolder, datasets: dict[Any, GraphDataset], processes: Processes) -> Trainer:
-    def vocabulary_text() -> str:
-        if resumes:
-            return ModelFolder(folder.best).vocabulary().to_json()
-        if base := config.base:
-            return base.vocabulary().to_json()
-        return Vocabulary.fit(datasets["train"], config.vocabulary, config.preprocessing).to_json()
-
-    resumes = processes.from_main(folder.last.exists)
-    vocabulary = Vocabulary.from_json(processes.from_main(vocabulary_text))
-    training, validation = (Examples(dataset, vocabulary, config.preprocessing) for dataset in datasets.values())
-    trainer = Trainer(config, training, validation, processes)
-    if resumes:
-        trainer.state.restore(folder.last, processes)
-    else:
-        if weights := processes.from_main(lambda: base.weights() if (base := config.base) else None):
-            trainer.start_from(weights)
-        for dataset in datasets.values():
-            trainer.model.check(dataset)
-    processes.from_main(lambda: (_update_folder if resumes else _start_folder)(trainer, folder))
-    return trainer
-
-
-def _start_folder(trainer: Trainer, folder: RunFolder) -> None:
-    folder.save_fingerprints(trainer.training.dataset.facts("fingerprint"))
-    write_text(folder.tokenizer, trainer.model.vocabulary.to_json())
-    write_json_lines(folder.problems, (
-        {"split": split, "origin": examples.dataset[row].origin, "problem": problem}
-        for split, examples in trainer.splits.items() for problem, row in examples.problems
-    ))  # fmt: skip
-    write_text(folder.config, trainer.config.to_yaml())
-    trainer.state.save(folder.last)
-
-
-def _update_folder(trainer: Trainer, folder: RunFolder) -> None:
-    write_text(folder.config, trainer.config.to_yaml())
-    if (folder.best / WEIGHTS).exists():
-        best = ModelFolder(folder.best)
-        best.write_config(best.config().model_copy(update={"decoding": trainer.config.decoding}))
 
 
 def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: threading.Event) -> str:
@@ -129,7 +95,7 @@ def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: thr
         reason = next((f"reached {name}" for name, share in spent.items() if share >= 1), None)
         if reason is None and _has_stalled(settings, progress, period):
             reason = f"no better {settings.metric} in {settings.patience} validations"
-        is_validated = progress.step == (progress.history[-1]["step"] if progress.history else 0)
+        is_validated = _is_validated(trainer.config, progress)
         observer.stepped(progress, min(1.0, max(spent.values())))
 
         if reason and is_validated:
@@ -146,6 +112,13 @@ def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: thr
             processes.from_main(lambda: trainer.state.save(folder.last))
             saved_at = progress.seconds
         trainer.step()
+
+
+def _is_validated(config: Config, progress: Progress) -> bool:
+    """Random weights need no validation. Those of `start_from` get one, so that no worse model is kept."""
+    if progress.history:
+        return progress.step == progress.history[-1]["step"]
+    return progress.step == 0 and not config.start_from
 
 
 def _budgets(settings: TrainingConfig, progress: Progress, steps_per_epoch: int) -> dict[str, float]:
@@ -173,15 +146,17 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
     progress, metric = trainer.state.progress, trainer.config.training.metric
     results = trainer.validate()
     (progress.seconds,) = trainer.processes.max(time.monotonic() - origin)
-    entry = {
+    entry: dict[str, Any] = {
         "step": progress.step,
         "epoch": progress.step / trainer.steps_per_epoch,
         "minutes": progress.seconds / 60,
-        "examples_per_second": progress.examples_sum / progress.step_seconds_sum,
-        "peak_megabytes": progress.peak_megabytes,
-        "train": {"loss": progress.surprise_sum / progress.pieces_sum},
+        "train": {},
         "valid": results,
     }
+    if progress.step:
+        entry["examples_per_second"] = progress.examples_sum / progress.step_seconds_sum
+        entry["peak_megabytes"] = progress.peak_megabytes
+        entry["train"]["loss"] = progress.surprise_sum / progress.pieces_sum
     entry["best"] = all(_merit(entry, metric) > _merit(earlier, metric) for earlier in progress.history)
     progress.history.append(entry)
     progress.surprise_sum, progress.pieces_sum, progress.examples_sum, progress.step_seconds_sum = (0.0, 0, 0, 0.0)

@@ -15,6 +15,7 @@ def build_optimizers(network: nn.Module, config: OptimizerConfig, dtype: torch.d
     matrices = [module.weight for module in network.modules() if isinstance(module, nn.Linear | Linear)]
     lstms = (module for module in network.modules() if isinstance(module, nn.LSTM))
     matrices += [weight for lstm in lstms for weight in lstm.parameters() if weight.dim() == 2]
+    matrices = list({id(matrix): matrix for matrix in matrices}.values())  # a tied matrix is updated once
     is_matrix = set(map(id, matrices))
     others = [(name, weight) for name, weight in network.named_parameters() if id(weight) not in is_matrix]
     decaying: list[Tensor] = [weight for name, weight in others if name.endswith("table")]

@@ -50,13 +50,18 @@ class Processes:
         return self._reduce(values, torch.amax)
 
     def sum_gradients(self, weights: Iterable[nn.Parameter]) -> None:
-        """In one message. Unlike `DistributedDataParallel`, this lets a process have had no example."""
+        """In one message. Unlike `DistributedDataParallel`, this lets a process have had no example.
+
+        A weight that has a gradient in no process keeps none, so that optimizers skip it as they do in one process.
+        """
         if self.count > 1:
             weights = list(weights)
             own = [(torch.zeros_like(weight) if weight.grad is None else weight.grad).flatten() for weight in weights]
-            total = self.accelerator.reduce(torch.cat(own), "sum")
-            for weight, gradient in zip(weights, total.split([len(part) for part in own]), strict=True):
-                weight.grad = gradient.view_as(weight)
+            is_used = torch.tensor([float(weight.grad is not None) for weight in weights], device=self.device)
+            total = self.accelerator.reduce(torch.cat([*own, is_used]), "sum")
+            *gradients, users = total.split([*map(len, own), len(weights)])
+            for weight, gradient, count in zip(weights, gradients, users.tolist(), strict=True):
+                weight.grad = gradient.view_as(weight).to(weight.dtype) if count else None
 
     def _reduce(self, values: Sequence[float], reduction: Callable[[Tensor, int], Tensor]) -> list[float]:
         own = torch.tensor([values], dtype=torch.float64, device=self.device)

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
+from graphsum.datasets.fingerprint import FINGERPRINTS
 from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_lines
-from graphsum.files.writing import replacing
 from graphsum.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
@@ -39,8 +38,17 @@ class RunFolder:
         self.metrics = self.path / "metrics.jsonl"
         self.curves = self.path / "curves.png"
         self.problems = self.path / "data-problems.jsonl"
-        self.fingerprints = self.path / "training-fingerprints.npy"
+        self.fingerprints = self.path / FINGERPRINTS
+        self.best_fingerprints = self.best / FINGERPRINTS
+        self.split = self.path / "split.safetensors"
         self.evaluations = self.path / "evaluation"
+
+    @classmethod
+    def around(cls, path: str | Path) -> "RunFolder":
+        """The folder at `path`, or the run folder whose `best` that is."""
+        folder = cls(path)
+        whole = folder.path if folder.path.name == BEST else folder.path.resolve()
+        return cls(whole.parent) if whole.name == BEST and cls(whole.parent).config.exists() else folder
 
     def check(self, config: Config) -> None:
         """Refuse a folder that holds anything but a run of this experiment."""
@@ -51,7 +59,7 @@ class RunFolder:
         elif self.path.exists():
             # A run that was killed before its first checkpoint has saved no model, and starts again.
             files = [path for path in self.path.rglob("*") if path.is_file()]
-            early = {self.config, self.tokenizer, self.problems, self.fingerprints}
+            early = {self.config, self.tokenizer, self.problems, self.fingerprints, self.best_fingerprints, self.split}
             is_ours = self.fingerprints in files and early.issuperset(p for p in files if not p.name.startswith("."))
             if self.path.is_file() or (any(not path.name.startswith(".") for path in files) and not is_ours):
                 raise InputError(
@@ -72,11 +80,3 @@ class RunFolder:
         """That of the model in `best`. A bare model folder does not know it."""
         best = best_entry(read_rows(self.metrics)) if self.metrics.exists() else None
         return best["step"] if best else None
-
-    def load_fingerprints(self) -> np.ndarray:
-        with reading_own(self.fingerprints):
-            return np.load(self.fingerprints)
-
-    def save_fingerprints(self, fingerprints: np.ndarray) -> None:
-        with replacing(self.fingerprints) as partial, partial.open("wb") as file:
-            np.save(file, np.unique(fingerprints))

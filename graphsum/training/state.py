@@ -5,13 +5,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
 import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
 from graphsum.errors import InputError, reading_own
-from graphsum.files.writing import replacing
+from graphsum.tensor_files import load_tensors, save_tensors
 from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1
@@ -46,17 +45,17 @@ class State:
             for index, slots in optimizer.state_dict()["state"].items():
                 tensors |= {f"optimizer.{number}.{index}.{slot}": value for slot, value in slots.items()}
         metadata = {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(self.progress))}
-        with replacing(path) as partial:
-            partial.write_bytes(safetensors.torch.save(tensors, metadata))
+        save_tensors(path, tensors, metadata)
 
     def restore(self, path: Path, processes: Processes) -> None:
         """Only the main process reads the file, so machines need not share a folder."""
         progress = processes.from_main(lambda: saved_progress(path))
+        tensors = processes.from_main(lambda: load_tensors(path, "checkpoint").tensors)
         keys = zip(("training", "validation"), progress.data_key.split(), self.progress.data_key.split(), strict=True)
         if changed := " and ".join(split for split, before, now in keys if before != now):
             raise InputError(f"this run was started on other {changed} data: choose another output folder", path.parent)
         with reading_own(path, "checkpoint"):
-            self._load(processes.from_main(lambda: safetensors.torch.load(path.read_bytes())))
+            self._load(tensors)
         self.progress = progress
 
     def _load(self, tensors: dict[str, Tensor]) -> None:
@@ -84,6 +83,5 @@ def saved_progress(path: Path) -> Progress:
 
 def saved_average(path: Path) -> dict[str, Tensor]:
     """The weights that a validation at the checkpoint's step would score."""
-    with reading_own(path, "checkpoint"):
-        tensors = safetensors.torch.load_file(path)
+    tensors = load_tensors(path, "checkpoint").tensors
     return {name.removeprefix("average."): value for name, value in tensors.items() if name.startswith("average.")}

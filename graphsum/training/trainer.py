@@ -2,6 +2,7 @@
 
 import copy
 import math
+import shlex
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -16,11 +17,15 @@ from graphsum.errors import GraphsumError, InputError
 from graphsum.hardware import peak_megabytes, training_dtype
 from graphsum.models import GraphToSequence
 from graphsum.pipeline import Model
-from graphsum.training.config import Config
+from graphsum.tensor_files import first_non_finite
+from graphsum.training.config import Config, OptimizerConfig
 from graphsum.training.examples import Examples
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State
+
+# In nats for each piece. Guessing among a million pieces costs 14, and weights that have blown up cost far more.
+_DIVERGED_LOSS = 1000.0
 
 
 class Trainer:
@@ -63,6 +68,8 @@ class Trainer:
         torch.manual_seed(int(seeds.generate_state(1)[0]))
 
         surprise, pieces = self._find_gradients(self._batches[position])
+        if not math.isfinite(surprise):
+            raise self._divergence(progress.step + 1)
         self._update(progress.step + 1)
         progress.step += 1
         progress.surprise_sum += surprise
@@ -72,15 +79,22 @@ class Trainer:
         progress.peak_megabytes = max(progress.peak_megabytes, peak_megabytes(self.device))
 
     @torch.no_grad()
-    def validate(self) -> dict[str, Any]:
-        """The loss for each piece, and the chosen metric of greedy outputs."""
+    def validation_loss(self, network: GraphToSequence) -> float:
+        """The mean over all pieces of the validation texts."""
         surprise, pieces = 0.0, 0.0
         for rows in self.validation.batches(self.config.training.batch_size):
-            for batch in self._own_parts(self.model.network, self.validation, rows):
-                surprise += float(self.model.network(batch)[1])
+            for batch in self._own_parts(network, self.validation, rows):
+                surprise += float(network(batch)[1])
                 pieces += len(batch.target_id)
         surprise, pieces = self.processes.sum(surprise, pieces)
-        results = {"loss": surprise / pieces}
+        return surprise / pieces
+
+    @torch.no_grad()
+    def validate(self) -> dict[str, Any]:
+        """The loss for each piece, and the chosen metric of greedy outputs."""
+        results = {"loss": self.validation_loss(self.model.network)}
+        if not results["loss"] < _DIVERGED_LOSS or first_non_finite(dict(self.model.network.named_parameters())):
+            raise self._divergence(self.state.progress.step)
         if (metric := self.config.training.metric) != "loss":
             dataset = self.validation.dataset
             own = self.processes.share(np.flatnonzero(dataset.facts("num_references")).tolist())
@@ -109,7 +123,7 @@ class Trainer:
     def _update(self, step: int) -> None:
         weights = list(self._learners.parameters())
         if not math.isfinite(torch.nn.utils.clip_grad_norm_(weights, self.config.optimizer.clip_norm or math.inf)):
-            raise GraphsumError(f"training diverged at step {step}: lower optimizer.learning_rate")
+            raise self._divergence(step)
         for optimizer in self.state.optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = learning_rate(self.config.optimizer, step)
@@ -121,6 +135,17 @@ class Trainer:
             torch._foreach_lerp_(list(self.state.average.parameters()), list(self.network.parameters()), 1 / horizon)
             for kept, buffer in zip(self.state.average.buffers(), self.network.buffers(), strict=True):
                 kept.copy_(buffer)  # such as a batch norm's statistics
+
+    def _divergence(self, step: int) -> GraphsumError:
+        if not step:
+            return InputError("its weights have diverged, so no run can start from them", self.config.start_from)
+        # Another learning rate is another experiment, which this run's folder would refuse.
+        rate = self.config.optimizer.learning_rate / 10
+        rate = min(rate, OptimizerConfig().learning_rate)
+        output = self.config.output.resolve()
+        overrides = [f"optimizer.learning_rate={rate:g}", f"output={output}-lr{rate:g}"]
+        advice = f"start again with a lower learning rate in a new folder, as with {shlex.join(overrides)}"
+        return GraphsumError(f"training diverged at step {step}: {advice}")
 
     def _own_parts(
         self, network: GraphToSequence, examples: Examples, rows: np.ndarray, *changes: float

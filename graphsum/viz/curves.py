@@ -11,12 +11,12 @@ def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
     """Draw the entries of a run's metrics.jsonl: the losses, and each validation metric beside them."""
     names = list(history[0]["valid"])
     figure = Figure(figsize=(5 * len(names), 3.6), layout="constrained")
-    epochs = [entry["epoch"] for entry in history]
     best = [entry for entry in history if entry["best"]][-1]
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         for split, label, color in (("train", "training", "C0"), ("valid", "validation", "C1")):
-            if name in history[0][split]:
-                axes.plot(epochs, [entry[split][name] for entry in history], ".-", label=label, color=color)
+            # Starting weights are validated before there is a training loss.
+            if points := [(entry["epoch"], entry[split][name]) for entry in history if name in entry[split]]:
+                axes.plot(*zip(*points, strict=True), ".-", label=label, color=color)
         axes.plot(best["epoch"], best["valid"][name], "k*", markersize=10, label="best model")
         axes.set(xlabel="epoch", ylabel="loss (nats per piece)" if name == "loss" else f"{name} (greedy)")
         axes.grid(alpha=0.3)

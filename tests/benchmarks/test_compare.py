@@ -1,4 +1,6 @@
+import json
 import sys
+from argparse import Namespace
 
 import pytest
 
@@ -51,3 +53,16 @@ def test_systems_that_read_tokens_get_the_same_split(toy_folder):
     configs = (load_config(name, overrides) for name in ("code/ast-trans", "code/basetrans"))
     trees, tokens = ([graph.origin for graph in load_split(each.data, each.preprocessing, "train")] for each in configs)
     assert trees == tokens
+
+
+@pytest.mark.parametrize("without_a_file", [0, 10])
+def test_records_that_name_a_file_are_split_by_it(toy_folder, tmp_path, without_a_file):
+    records = [json.loads(line) for line in (toy_folder / "train.jsonl").read_text().splitlines()[:80]]
+    for number, record in enumerate(records[without_a_file:]):
+        record["path"] = f"{number % 20}.py"
+    (tmp_path / "pairs.json").write_text(json.dumps(records))
+    arguments = Namespace(data=tmp_path / "pairs.json", split_by=None, set=[], seeds=[0], sweep=[], output=tmp_path)
+    arguments.configs = [toy_folder / "tiny.yaml"]
+    ((*_, config),) = compare.planned(arguments)
+    sides = [load_split(config.data, config.preprocessing, side) for side in ("train", "valid", "test")]
+    assert sum(len(set(side.facts("file")) - {0}) for side in sides) == 20

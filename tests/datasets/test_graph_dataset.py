@@ -58,6 +58,19 @@ def test_the_cache_follows_content_and_settings_and_heals(tmp_path, monkeypatch)
     assert load()[0].name == "g0"
 
 
+def test_zeros_in_any_file_of_the_cache_are_found(tmp_path):
+    def load():
+        return GraphDataset(write_corpus(tmp_path / "a.jsonl", 8), cache_folder=tmp_path / "cache", workers=1)
+
+    load()
+    whole = {path: path.read_bytes() for path in (tmp_path / "cache").glob("*/*")}
+    assert len(whole) > 10
+    for path, content in whole.items():
+        path.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
+        load()
+        assert path.read_bytes() == content
+
+
 def test_a_syntax_error_is_counted_and_later_pairs_stay_aligned(tmp_path):
     (tmp_path / "a.token.code").write_text("1\tint f ( ) { return n > = 2 ; }\n2\tint g ( ) { return 1 ; }\n")
     (tmp_path / "a.token.nl").write_text("1\tfirst\n2\tsecond\n")

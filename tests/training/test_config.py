@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,45 @@ def test_another_setting_replaces_only_the_setting_and_a_default_kind_may_be_nam
     (tmp_path / "mine.yaml").write_text("extends: mine.yaml")
     with pytest.raises(InputError, match="leads back"):
         load_config(tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize(
+    ("overrides", "text"),
+    [
+        (["model.decoder.name=lstm", "model.decoder.layers=1"], "model: {decoder: {name: lstm, layers: 1}}"),
+        (["model.encoder.name=gcn", "model.encoder.block=false"], "model: {encoder: {name: gcn, block: false}}"),
+        (["model.encoder={name: gat}", "model.encoder.heads=2"], "model: {encoder: {name: gat, heads: 2}}"),
+        (["model.encoder.name=ast-trans"], "model: {encoder: {name: ast-trans}}"),
+        (
+            ["model={decoder: {name: lstm}}", "objective.name=dual"],
+            "model: {decoder: {name: lstm}}\nobjective: {name: dual}",
+        ),
+        (["training={max_epochs: 2}", "training.patience=3"], "training: {max_epochs: 2, patience: 3}"),
+        (["data.corpus=a.jsonl", "data.split_by=project"], "data: {corpus: a.jsonl, split_by: project}"),
+    ],
+)
+def test_overrides_in_any_order_act_as_extends_does(tmp_path, overrides, text):
+    (tmp_path / "ast-trans.yaml").write_text(f"extends: code/ast-trans\n{text}")
+    expected = load_config(tmp_path / "ast-trans.yaml")
+    assert expected.model.width == 128
+    for order in itertools.permutations(overrides):
+        assert load_config("code/ast-trans", order) == expected
+
+
+def test_another_objective_keeps_nothing_of_the_one_under_it():
+    assert load_config("code/rl-hybrid2seq", ["objective.name=likelihood"]).objective.name == "likelihood"
+
+
+def test_a_corpus_and_named_splits_replace_each_other():
+    data = load_config("tlcodesum", ["data.corpus=a.jsonl"]).data
+    assert (data.train, data.valid, data.test, data.split_by) == ((), (), (), None)
+    data = load_config("fine-tune", ["data.train=a.jsonl", "data.valid=b.jsonl"]).data
+    assert (data.corpus, data.split_by) == ((), None)
+    with pytest.raises(InputError, match="either train"):
+        load_config("tlcodesum", ["data.corpus=a.jsonl", "data.test=b.jsonl"])
+
+
+def test_a_file_that_is_given_whole_keeps_no_rows_of_the_one_under_it(tmp_path):
+    (tmp_path / "a.yaml").write_text("data: {train: {path: a, start: 5}, valid: b}")
+    assert load_config(tmp_path / "a.yaml", ["data.train={path: c}"]).data.train[0].start == 0
+    assert load_config(tmp_path / "a.yaml", ["data.train.path=c"]).data.train[0].start == 5

@@ -150,3 +150,29 @@ def test_the_model_that_a_run_started_from_may_move_but_not_change(toy_config):
     )
     assert moved.differences(first) == []
     assert other.differences(first) == ["start_from was /a/x/best and is now /a/y/best"]
+
+
+TIED_ENCODER = """
+from torch import nn
+from graphsum.models import Encoded, Encoder
+
+class Tied(Encoder):
+    def __init__(self, width, dropout, sizes):
+        super().__init__()
+        self.first = nn.Linear(width, width)
+        self.second = nn.Linear(width, width)
+        self.second.weight = self.first.weight
+
+    def forward(self, x, batch):
+        return Encoded(self.second(self.first(x).relu()))
+"""
+
+
+@pytest.mark.filterwarnings("error:optimizer contains a parameter group with duplicate")
+def test_a_run_with_tied_weights_resumes(toy_config, tmp_path):
+    (tmp_path / "tied.py").write_text(TIED_ENCODER)
+    settings = f"model.encoder={{name: custom, source: '{tmp_path}/tied.py:Tied'}}", "data.train=valid.jsonl"
+    for name, steps in (("whole", 2), ("broken", 1), ("broken", 2)):
+        train(toy_config(tmp_path / name, *settings, "training.metric=loss", f"training.max_steps={steps}"))
+    whole, broken = (load_file(tmp_path / name / "last.safetensors") for name in ("whole", "broken"))
+    torch.testing.assert_close(broken, whole, atol=0, rtol=0)

@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import load_file
 
 from graphsum.training import train
+from graphsum.training.processes import Processes
 
 # 17 examples in batches of 8 leave a batch of one, so one process has nothing. 7 validation examples do not halve.
 SETTINGS = (
@@ -51,6 +52,19 @@ def assert_same_run(found, expected):
 def test_accumulated_micro_batches_give_the_same_update(toy_config, plain, tmp_path):
     train(toy_config(tmp_path, *SETTINGS, "training.max_epochs=2", "training.micro_batches=3"))
     assert_same_run(tmp_path, plain)
+
+
+def test_a_weight_that_no_process_used_has_no_gradient(monkeypatch):
+    processes = Processes("cpu")
+    processes.count = 2
+    own, others, unused = ([torch.nn.Parameter(torch.ones(2)) for _ in range(2)] for _ in range(3))
+    own[0].grad = torch.tensor([1.0, 2.0])
+    others[1].grad = torch.tensor([3.0, 4.0])
+    messages = []
+    monkeypatch.setattr(processes.accelerator, "reduce", lambda message, _: messages.append(message) or sum(messages))
+    for rank in (1, 0):
+        processes.sum_gradients([own[rank], others[rank], unused[rank]])
+    assert (own[0].grad.tolist(), others[0].grad.tolist(), unused[0].grad) == ([1, 2], [3, 4], None)
 
 
 def train_on_two_processes(program, toy_folder, output, epochs):
