@@ -33,7 +33,7 @@ def from_code(
         raise InputError(f"on_error must be 'raise' or 'keep', not {on_error!r}")
     if not isinstance(source, str):
         raise InputError(f"the source must be a str, not {type(source).__name__}")
-    text = Source(source, language_named(language))
+    text = Source(source, language_named(language), is_file=False)
     parsed = text.parsed
     error = next(parsed.errors(), None)
     if error and on_error == "raise":

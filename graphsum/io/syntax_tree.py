@@ -8,7 +8,7 @@ import torch
 from torch_geometric.data import Data
 from tree_sitter import Node
 
-from graphsum.source.definitions import ANNOTATIONS, is_string_statement, own_name
+from graphsum.source.definitions import ANNOTATIONS, body_of, is_string_statement, own_name
 
 SYNTAX, TEXT, NAME = 0, 1, 2  # the values of node_kind
 _Entry = tuple[Node | None, str, int, int, int, int, bool]
@@ -41,6 +41,8 @@ def syntax_graph(
     """
     content, origin = root.text or b"", root.start_byte
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
+    if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
+        low = high = bounds[1]
     name = own_name(function) if function else None
     name_start, name_end = (name.start_byte, name.end_byte) if name else (0, 0)
     signature_start, signature_end = _signature_bytes(function, name)
@@ -105,7 +107,7 @@ def syntax_graph(
 def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int]:
     if function is None:
         return 0, 0
-    body = function.child_by_field_name("body")
+    body = body_of(function)
     return min(function.start_byte, (name or function).start_byte), body.start_byte if body else function.end_byte
 
 

@@ -1,16 +1,27 @@
 """The parts of a function definition in a tree-sitter tree. The rules hold across grammars."""
 
+import re
 from functools import cache
 
 from tree_sitter import Node
 
+from graphsum.source.function_values import NAMERS, VALUES, holder_of, name_from
+
 # Nodes that hold a function and still belong to its definition, as in `export const f = () => 1`.
 _HOLDERS = frozenset({
-    "assignment_expression", "decorated_definition", "export_statement", "expression_statement",
-    "field_definition", "global_statement", "lexical_declaration", "pair", "public_field_definition",
-    "template_declaration", "variable_declaration", "variable_declarator",
+    *NAMERS, "decorated_definition", "expression_statement", "friend_declaration", "global_statement",
+    "lexical_declaration", "linkage_specification", "template_declaration", "var_declaration", "variable_declaration",
 })  # fmt: skip
+_QUALIFIED_NAMES = ("member_expression", "qualified_identifier", "selector_expression", "template_function")
 _SCOPES = ("class", "struct", "interface", "enum", "record", "trait", "impl", "module", "mod_", "namespace")
+_OTHER_BODIES = ("accessor_list", "arrow_expression_clause", "property_hook_list", "try_statement")
+_NAME_FORMS = {
+    "conversion_operator_declaration": "operator {}",
+    "destructor_declaration": "~{}",
+    "indexer_declaration": "{}[]",
+    "operator_declaration": "operator {}",
+}
+_OVERLOAD = re.compile(r"@\s*(?:\w+\.)*_?overload\s*(?:#|$)")
 ANNOTATIONS = frozenset({"annotation", "attribute_item", "attribute_list", "decorator", "marker_annotation"})
 
 
@@ -32,15 +43,35 @@ def is_string_statement(node: Node) -> bool:
     return inner.type == "string" and inner.children[0].type == "string_start"
 
 
-def is_callable(definition: Node) -> bool:
-    """C's grammars also take `MACRO name { … }` for a function's definition, though it has no parameter list."""
-    declarator = definition.child_by_field_name("declarator")
-    return declarator is None or declarator.type != "identifier"
+def is_function(node: Node) -> bool:
+    """Whether what a language's query captured is a function to list."""
+    if node.type in VALUES:
+        if node.child_by_field_name("name") or holder_of(node):
+            return True
+        return node.type != "func_literal" and _is_top_statement(node.parent)
+    # C's grammars also take `MACRO name { … }` and `A() = default;` for definitions.
+    declarator = node.child_by_field_name("declarator")
+    return declarator is None or (b"(" in (declarator.text or b"") and body_of(node) is not None)
+
+
+def _is_top_statement(node: Node | None) -> bool:
+    """A function that stands there by itself has no name, but is what was meant."""
+    parent = node.parent if node and node.type == "expression_statement" else None
+    return parent is not None and parent.type == "program"
+
+
+def is_overload_stub(function: Node) -> bool:
+    """Python's `@overload` only declares a signature of the function that follows it."""
+    if function.type != "function_definition" or not (parent := function.parent) or parent.type not in _HOLDERS:
+        return False
+    return any(child.type == "decorator" and _OVERLOAD.match(text_of(child)) for child in parent.named_children)
 
 
 def whole_definition(function: Node) -> Node:
     """The function with its decorators, its template head or the declaration that names it."""
     node = function
+    if function.type in VALUES:
+        node = holder_of(function) or function
     while (parent := node.parent) and parent.type in _HOLDERS:
         if parent.type in ("lexical_declaration", "variable_declaration") and parent.named_child_count > 1:
             break
@@ -70,19 +101,26 @@ def full_name(function: Node) -> Node | None:
         return name
     if function.type == "conversion_operator_declaration":
         return function.child_by_field_name("type")
-    if (parent := function.parent) and parent.type in _HOLDERS:
-        for field in ("name", "left", "key", "property"):
-            if name := parent.child_by_field_name(field):
-                return name
-    return None
+    if function.type == "indexer_declaration":
+        return next(child for child in function.children if child.type == "this")
+    if function.type == "property_declaration":  # PHP's
+        element = next(child for child in function.children if child.type == "property_element")
+        return element.named_children[0].named_children[0]
+    holder = holder_of(function) if function.type in VALUES else None
+    return holder and name_from(holder, function)
 
 
 def own_name(function: Node) -> Node | None:
     """The last part of `full_name`."""
     name = full_name(function)
-    while name and name.type in ("qualified_identifier", "member_expression", "template_function"):
-        name = name.child_by_field_name("name") or name.child_by_field_name("property")
+    while name and name.type in _QUALIFIED_NAMES:
+        name = next(filter(None, map(name.child_by_field_name, ("name", "property", "field"))), None)
     return name
+
+
+def function_name(function: Node) -> str:
+    """`own_name` as its language's users write it."""
+    return _NAME_FORMS.get(function.type, "{}").format(name_text(own_name(function)))
 
 
 def name_text(name: Node | None) -> str:
@@ -115,9 +153,16 @@ def receiver_name(function: Node) -> str:
     return name_text(receiver.named_children[0].child_by_field_name("type")).lstrip("*").partition("[")[0]
 
 
+def body_of(function: Node) -> Node | None:
+    """A block, an expression, a property's accessors, or in C++ a `try` with its handlers."""
+    if body := function.child_by_field_name("body"):
+        return body
+    return next((child for child in function.named_children if child.type in _OTHER_BODIES), None)
+
+
 def statements(function: Node) -> list[Node]:
     """The body's statements, without comments."""
-    body = function.child_by_field_name("body")
+    body = body_of(function)
     if body is None:
         return []
     if not any(word in body.type for word in ("block", "body", "compound")):

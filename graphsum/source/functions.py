@@ -1,7 +1,6 @@
 """Finding the functions in source code, with their names, lines and documentation."""
 
-import bisect
-import itertools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,16 +14,13 @@ from graphsum.errors import InputError
 from graphsum.files.limits import MAX_NESTING, MAX_SOURCE_BYTES
 from graphsum.files.reading import check_size, decode_source, read_bytes
 from graphsum.source import definitions
+from graphsum.source.c_family.repair import functions_in_defines
 from graphsum.source.doc_comments import DocFinder, Documentation, docstring_node
-from graphsum.source.languages import Language, language_named, language_of
-from graphsum.source.parsing import Parse, encode_source, parse
-
-# At a header's own indentation, these lines still belong to its function.
-_CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
-_CLOSING = regex.compile(rb"\}|end\b")
-_IGNORES_INDENTATION = regex.compile(rb"$|#|//|/?\*|\w+:$")
-_LINE = attrgetter("line")
-_AS_LETTERS = bytes(range(128)) + b"x" * 128  # in a pattern of bytes, \w knows only ASCII
+from graphsum.source.languages import Language, language_named, language_of, language_read_by
+from graphsum.source.parsing import Parse, encode_source, parse, parse_file
+from graphsum.source.recovery import Lines, hidden_functions
+from graphsum.source.rust_macros import functions_in_tokens
+from graphsum.source.view import Unreadable
 
 
 @dataclass
@@ -66,7 +62,8 @@ class Function:
     @property
     def code(self) -> str:
         """The source without its documentation."""
-        text, start = self.root.text or b"", self.root.start_byte
+        start = self.parsed.start_with_macros(self.root)
+        text = self.parsed.content[start : min(self.root.end_byte, self.parsed.end)]
         if self.node and (doc := docstring_node(self.node)):
             rest = text[doc.end_byte - start :]
             text = text[: doc.start_byte - start] + (rest.lstrip(b"; \t\r\n") or b"pass")
@@ -77,13 +74,23 @@ class Function:
 
 
 class Source:
-    """A parsed source text."""
+    """A parsed source text.
 
-    def __init__(self, text: str, language: Language, path: Path | None = None) -> None:
-        self.language, self.path = language, path
+    Args:
+        is_file: Whether the text is parsed to find its functions, or else to be read whole.
+
+    Attributes:
+        unread: After `functions`, how many others the text holds that cannot be read, by reason.
+    """
+
+    def __init__(self, text: str, language: Language, path: Path | None = None, is_file: bool = True) -> None:
+        self.language = language
+        self.path = path
         self.content, self.offset = encode_source(text)
         check_size(len(self.content), MAX_SOURCE_BYTES, path)
-        self.parsed = parse(self.content, language, self.offset)
+        self.parsed = (parse_file if is_file else parse)(self.content, language, self.offset)
+        self.unread: Counter[str] = Counter()
+        self._lines = Lines(self.content)
         self._doc_finder = DocFinder(self.parsed, language)
 
     @classmethod
@@ -91,19 +98,25 @@ class Source:
         row = language_named(language) if language else language_of(path)
         if row is None:
             raise InputError("the name does not tell the language: give it, as with --language", path)
-        return cls(decode_source(read_bytes(path, MAX_SOURCE_BYTES), path, row.name), row, path)
+        source = cls(decode_source(read_bytes(path, MAX_SOURCE_BYTES), path, row.name), row, path)
+        if language is None:
+            source.language = language_read_by(source.parsed.grammar.name, path) or row
+        return source
 
     def functions(self) -> list[Function]:
         """Every function, in the order of the text."""
         self._check_nesting()
-        found = [self.describe(self.parsed, node) for node in self.parsed.functions]
-        if not self.parsed.root.has_error:
-            return found
-        recovered = list(self._recover(found))
-        # These take the place of what the first parse made of the same lines.
-        lines = {line for function in recovered for line in range(function.line, function.end_line + 1)}
-        kept = [function for function in found if not (function.syntax_error and function.line in lines)]
-        return sorted(kept + recovered, key=_LINE)
+        self.unread = +Counter({"functions in macros": self._functions_in_macros()})
+        nodes = [node for node in self.parsed.functions if not definitions.is_overload_stub(node)]
+        found = [self.describe(self.parsed, node) for node in nodes]
+        found += map(self._alone, self.parsed.left_out)
+        if self.parsed.root.has_error:
+            recovered = [self._alone(part) for part in hidden_functions(self.parsed, self.language.header, found)]
+            # These take the place of what the first parse made of the same lines.
+            lines = {line for function in recovered for line in range(function.line, function.end_line + 1)}
+            found = [function for function in found if not (function.syntax_error and function.line in lines)]
+            found += [each for each in recovered if not (each.node and definitions.is_overload_stub(each.node))]
+        return sorted(found, key=attrgetter("line"))
 
     def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
         """The function at `node`, or without one, all that `parsed` holds."""
@@ -116,19 +129,20 @@ class Source:
         scopes = self._scopes(in_file)
         documentation = Documentation()
         if node:
+            name = definitions.function_name(node) or name
             written = parsed.content[(definitions.full_name(node) or node).start_byte : (own_name or node).start_byte]
             qualifiers = regex.findall(r"[\w$]+", regex.sub(r"<.*>", "", written.decode(errors="replace")))
             scopes += [*qualifiers, definitions.receiver_name(node)]
-            documentation = self._doc_finder.of(node, in_file, definitions.name_text(own_name))
+            documentation = self._doc_finder.of(node, in_file, name)
         return Function(
             root=root,
             node=node,
             parsed=parsed,
             language=self.language,
-            name=definitions.name_text(own_name) or name,
+            name=name,
             scopes=tuple(scope for scope in scopes if scope not in ("", "prototype", "this")),
             lead=parsed.content[start : (own_name or root).start_byte].decode(errors="replace"),
-            line=self.line_at(max(root.start_byte, start) + parsed.offset),
+            line=self.line_at(parsed.start_with_macros(root) + parsed.offset),
             end_line=self.line_at(max(start, end - 1) + parsed.offset),
             documentation=documentation,
             syntax_error=root.has_error or (parsed is not self.parsed and parsed.root.has_error),
@@ -136,15 +150,7 @@ class Source:
 
     def line_at(self, byte: int) -> int:
         """The line, from 1, of a byte in the caller's text."""
-        return max(1, bisect.bisect_right(self._line_starts, byte - self.offset))
-
-    @cached_property
-    def _lines(self) -> list[bytes]:
-        return self.content.split(b"\n")
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
+        return self._lines.row_at(byte - self.offset) + 1
 
     @cached_property
     def _function_nodes(self) -> set[Node]:
@@ -159,9 +165,6 @@ class Source:
                 line = self.line_at(node.start_byte + self.parsed.offset)
                 raise InputError(f"functions are nested more than {MAX_NESTING} deep", self.path, line)
 
-    def _indentation(self, row: int) -> int:
-        return len(self._lines[row]) - len(self._lines[row].lstrip())
-
     def _scopes(self, start: int) -> list[str]:
         names = []
         row = self.line_at(start + self.parsed.offset) - 1
@@ -172,10 +175,9 @@ class Source:
                 continue
             # An unclosed function swallows the next ones, but they are not indented under it.
             outer_row = self.line_at(outer_start + self.parsed.offset) - 1
-            if is_function and node.has_error and self._indentation(outer_row) >= self._indentation(row):
+            if is_function and node.has_error and self._lines.indentation(outer_row) >= self._lines.indentation(row):
                 continue
-            own_name = definitions.own_name(node) if is_function else None
-            names.append(definitions.name_text(own_name) or definitions.scope_name(node))
+            names.append(definitions.function_name(node) if is_function else definitions.scope_name(node))
         return names
 
     def _above(self, position: int) -> Iterator[Node]:
@@ -187,45 +189,13 @@ class Source:
                 yield node
             node = node.child_with_descendant(leaf)
 
-    def _recover(self, found: list[Function]) -> Iterator[Function]:
-        """Functions that a syntax error hid or ran together, each parsed alone as far as it is indented."""
-        header, lettered = regex.compile(self.language.header.encode()), self.content.translate(_AS_LETTERS)
-        sound = {row for f in found if not f.syntax_error for row in range(f.line - 1, f.end_line)}
-        broken = sorted((function for function in found if function.syntax_error), key=_LINE)
-        row = end_row = 0
-        while row < len(self._lines):
-            start = self._line_starts[row] + self._indentation(row)
-            match = None if row in sound else header.match(lettered, start)
-            if match is None or b"\n" in match[0] or self._is_quoted(start):
-                row += 1
-                continue
-            name = self.content[slice(*match.span("name"))].decode()
-            previous_end, end_row = end_row, self._block_end(row)
-            since = broken[bisect.bisect(broken, previous_end, key=_LINE) : bisect.bisect(broken, row + 1, key=_LINE)]
-            known = next((f for f in since if f.name == name and row < f.end_line), None)
-            if known is None or known.end_line > end_row:
-                first = self._line_starts[known.line - 1 if known else row]
-                block = self.content[first : self._line_starts[end_row]]
-                alone = parse(block, self.language, self.offset + first)
-                named = (node for node in alone.functions if definitions.name_text(definitions.own_name(node)) == name)
-                yield self.describe(alone, next(named, None), name)
-            row = end_row
+    def _alone(self, part: Unreadable) -> Function:
+        """A function that is parsed by itself, since it or its neighbour is broken."""
+        alone = parse(self.content[part.start : part.end], self.language, self.offset + part.start)
+        named = (node for node in alone.functions if definitions.function_name(node) == part.name)
+        return self.describe(alone, next(named, None), part.name)
 
-    def _is_quoted(self, position: int) -> bool:
-        position += self.parsed.start
-        node = self.parsed.root.descendant_for_byte_range(position, position + 1)
-        return node is not None and any(word in node.type for word in ("comment", "string", "content", "text"))
-
-    def _block_end(self, header_row: int) -> int:
-        """The row after the last one of the block that starts at `header_row`."""
-        end = header_row + 1
-        for row in range(header_row + 1, len(self._lines)):
-            text, depth = self._lines[row].strip(), self._indentation(row) - self._indentation(header_row)
-            if depth <= 0 and _IGNORES_INDENTATION.match(text):
-                continue
-            if depth == 0 and _CLOSING.match(text):
-                return row + 1
-            if depth <= 0 and not _CONTINUATION.match(text) and not self._is_quoted(self._line_starts[row] - 1):
-                break
-            end = row + 1
-        return end
+    def _functions_in_macros(self) -> int:
+        if self.language.preprocessor == "rust":
+            return functions_in_tokens(self.parsed.grammar, self.parsed.root)
+        return functions_in_defines(self.content) if self.language.preprocessor == "c" else 0

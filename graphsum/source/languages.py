@@ -3,27 +3,22 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from graphsum.errors import InputError
 
-_BARE = ("", "")
+Wrapper = tuple[str, str]  # the text before and after
+
+BARE = ("", "")
 _IN_CLASS = ("class _ {", "\n}")
 _CONTROL = r"(?:if|else|for|foreach|while|do|switch|case|catch|try|return|new|throw|using|lock|synchronized)"
 # Types and modifiers, a name, a bracket, and then a brace before any semicolon.
 _C_HEADER = rf"(?!{_CONTROL}\b)(?:[\w<>\[\]*&:,.?~ \t]*[\s*&:~])?(?P<name>\w+)[ \t]*\((?=[^;{{}}]*\{{)"
+_C_FUNCTIONS = "(function_definition) @function"
 _JS_HEADER = rf"(?:\w+ +)*function[ *]+(?P<name>[\w$]+)|{_C_HEADER}"
-_JS_VALUES = "[(arrow_function) (function_expression) (generator_function)] @function"
-_JS_FUNCTIONS = f"""
-    [(function_declaration) (generator_function_declaration) (method_definition)] @function
-    (variable_declarator name: (identifier) value: {_JS_VALUES})
-    (assignment_expression right: {_JS_VALUES})
-    (pair value: {_JS_VALUES})
-    (export_statement value: {_JS_VALUES})
-    (program (expression_statement {_JS_VALUES}))
-    (function_expression name: (_)) @function
-"""
-_JS_WRAPPERS = (_BARE, _IN_CLASS, ("({", "\n})"))
-_TS_FUNCTIONS = f"{_JS_FUNCTIONS} (public_field_definition value: {_JS_VALUES})"
+_JS_FUNCTIONS = """[(function_declaration) (generator_function_declaration) (method_definition)
+    (arrow_function) (function_expression) (generator_function)] @function"""
+_JS_WRAPPERS = (BARE, _IN_CLASS, ("({", "\n})"))
 
 
 @dataclass(frozen=True)
@@ -34,11 +29,14 @@ class Language:
         name: What users call it.
         extensions: Its files' endings, in lower case. By default an ending belongs to the first row that has it.
         grammars: `module:function` of each tree-sitter grammar to try.
-        functions: A query that captures, as `@function`, every definition that has a body.
+        functions: A query that captures, as `@function`, every definition that has a body. A function that is a
+            value counts only if it has a name, or something gives it one.
         header: A pattern for a function's first line, which finds those that a syntax error hides.
         doc_tool: The documentation tool whose rules say what documents a function.
         constructors: The names of constructors, other than the class's own.
         wrappers: The text to try before and after a fragment so that it parses, such as a class for a method.
+        preprocessor: What hides code from the grammar: C's macros and conditionals, only such conditionals, or
+            Rust's macros.
     """
 
     name: str
@@ -48,7 +46,8 @@ class Language:
     header: str
     doc_tool: str
     constructors: tuple[str, ...] = ()
-    wrappers: tuple[tuple[str, str], ...] = (_BARE,)
+    wrappers: tuple[Wrapper, ...] = (BARE,)
+    preprocessor: Literal["c", "conditionals", "rust"] | None = None
 
 
 _ROWS = (
@@ -68,13 +67,13 @@ _ROWS = (
         "[(method_declaration body: (_)) (constructor_declaration) (compact_constructor_declaration)] @function",
         _C_HEADER,
         doc_tool="javadoc",
-        wrappers=(_BARE, _IN_CLASS),
+        wrappers=(BARE, _IN_CLASS),
     ),
     Language(
         "javascript",
         (".js", ".mjs", ".cjs", ".jsx"),
         ("tree_sitter_javascript:language",),
-        f"{_JS_FUNCTIONS} (field_definition value: {_JS_VALUES})",
+        _JS_FUNCTIONS,
         _JS_HEADER,
         doc_tool="jsdoc",
         constructors=("constructor",),
@@ -84,7 +83,7 @@ _ROWS = (
         "typescript",
         (".ts", ".mts", ".cts", ".tsx"),
         ("tree_sitter_typescript:language_typescript", "tree_sitter_typescript:language_tsx"),
-        _TS_FUNCTIONS,
+        _JS_FUNCTIONS,
         _JS_HEADER,
         doc_tool="jsdoc",
         constructors=("constructor",),
@@ -94,9 +93,10 @@ _ROWS = (
         "go",
         (".go",),
         ("tree_sitter_go:language",),
-        "[(function_declaration body: (_)) (method_declaration body: (_))] @function",
+        "[(function_declaration body: (_)) (method_declaration body: (_)) (func_literal)] @function",
         r"func +(?:\([^)\n]*\) *)?(?P<name>\w+) *[(\[]",
         doc_tool="godoc",
+        wrappers=(BARE, ("var (", "\n)")),
     ),
     Language(
         "ruby",
@@ -111,11 +111,12 @@ _ROWS = (
         "php",
         (".php",),
         ("tree_sitter_php:language_php",),
-        "[(function_definition) (method_declaration body: (_))] @function",
+        """[(function_definition) (method_declaration body: (_))] @function
+        (property_declaration (property_hook_list (property_hook body: (_)))) @function""",
         r"(?:\w+ +)*function +&?(?P<name>\w+)",
         doc_tool="phpdoc",
         constructors=("__construct",),
-        wrappers=(("<?php ", ""), ("<?php class _ {", "\n}"), _BARE),
+        wrappers=(("<?php ", ""), ("<?php class _ {", "\n}"), BARE),
     ),
     Language(
         "rust",
@@ -125,23 +126,26 @@ _ROWS = (
         r"(?:[\w()\"]+ +)*fn +(?P<name>\w+)(?=[^;{}]*\{)",
         doc_tool="rustdoc",
         constructors=("new",),
+        preprocessor="rust",
     ),
     Language(
         "c",
         (".c", ".h"),
         ("tree_sitter_c:language", "tree_sitter_cpp:language"),  # a .h file may be either
-        "(function_definition body: (_)) @function",
+        _C_FUNCTIONS,
         _C_HEADER,
         doc_tool="doxygen",
+        preprocessor="c",
     ),
     Language(
         "cpp",
         (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h"),
         ("tree_sitter_cpp:language",),
-        "[(function_definition body: (_)) (function_definition (try_statement))] @function",
+        _C_FUNCTIONS,
         _C_HEADER,
         doc_tool="doxygen",
-        wrappers=(_BARE, ("class _ {", "\n};")),
+        preprocessor="c",
+        wrappers=(BARE, ("class _ {", "\n};")),
     ),
     Language(
         "csharp",
@@ -149,10 +153,13 @@ _ROWS = (
         ("tree_sitter_c_sharp:language",),
         """[(method_declaration body: (_)) (constructor_declaration body: (_)) (destructor_declaration body: (_))
             (operator_declaration body: (_)) (conversion_operator_declaration body: (_))
-            (local_function_statement body: (_))] @function""",
+            (local_function_statement body: (_)) (property_declaration value: (arrow_expression_clause))
+            (indexer_declaration value: (_))] @function
+        (_ accessors: (accessor_list (accessor_declaration body: (_)))) @function""",
         _C_HEADER,
         doc_tool="xmldoc",
-        wrappers=(_IN_CLASS, _BARE),  # bare, a method would parse as a local function
+        preprocessor="conditionals",
+        wrappers=(_IN_CLASS, BARE),  # bare, a method would parse as a local function
     ),
 )
 
@@ -171,6 +178,12 @@ def language_named(name: str) -> Language:
     if language is None:
         raise InputError(f"unknown language {name!r}: choose one of {', '.join(LANGUAGES)}")
     return language
+
+
+def language_read_by(grammar: str, path: Path) -> Language | None:
+    """Of the languages that share a file's ending, as C and C++ share `.h`, the one whose own grammar this is."""
+    sharing = (language for language in _ROWS if path.suffix.lower() in language.extensions)
+    return next((language for language in sharing if language.grammars[0] == grammar), None)
 
 
 def language_of(path: Path) -> Language | None:

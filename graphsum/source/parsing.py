@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import import_module
+from dataclasses import dataclass, field
+from functools import cached_property
 
-import tree_sitter
 from tree_sitter import Node
 
-from graphsum.source.definitions import ANNOTATIONS, is_callable, is_comment, whole_definition
-from graphsum.source.languages import Language
+from graphsum.source import rust_macros
+from graphsum.source.c_family.repair import is_misread, without_conditionals, without_macros
+from graphsum.source.definitions import ANNOTATIONS, is_comment, is_function, whole_definition
+from graphsum.source.grammars import Grammar, errors_under, grammar_named
+from graphsum.source.languages import BARE, Language, Wrapper
+from graphsum.source.view import Unreadable, View
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+_MAX_MACRO_NESTING = 8
 
 
 @dataclass
@@ -21,30 +24,53 @@ class Parse:
     """A syntax tree of some source, which may stand inside a wrapper.
 
     Attributes:
-        content: What was parsed: the source and its wrapper.
-        start: Where the source starts in `content`.
+        content: The source and its wrapper.
+        text: What the parser read: `content`, with blanks where the grammar cannot read it.
+        start: Where the source starts in both.
         end: Where it ends.
         offset: What to add to a node's bytes to get those in the caller's text.
+        starts: As a `View`'s.
+        left_out: Broken functions that were blanked, so that they damage no other.
     """
 
     root: Node
-    query: tree_sitter.Query
-    comment_query: tree_sitter.Query
+    language: Language
+    grammar: Grammar
     content: bytes
+    text: bytes
     start: int
     end: int
     offset: int
+    starts: dict[int, int]
+    left_out: list[Unreadable] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, view: View, language: Language, grammar: Grammar, wrapper: Wrapper, offset: int) -> "Parse":
+        before = wrapper[0].encode()
+        after = wrapper[1].encode() + b"\n"
+        text = before + view.text + after
+        return cls(
+            root=grammar.parse(text),
+            language=language,
+            grammar=grammar,
+            content=before + view.source + after,
+            text=text,
+            start=len(before),
+            end=len(before) + len(view.source),
+            offset=offset - len(before),
+            starts=view.starts,
+        )
 
     @cached_property
     def functions(self) -> list[Node]:
         """Every function, in the order of the text."""
-        captured = tree_sitter.QueryCursor(self.query).captures(self.root).get("function", [])
-        return sorted(set(filter(is_callable, captured)), key=lambda node: (node.start_byte, -node.end_byte))
+        captured = self.grammar.captures(self.language.functions, self.root).get("function", [])
+        return sorted(filter(is_function, set(captured)), key=lambda node: (node.start_byte, -node.end_byte))
 
     @cached_property
     def comments(self) -> dict[int, Node]:
         """Every comment, by the byte after its last one that is not white space."""
-        captured = tree_sitter.QueryCursor(self.comment_query).captures(self.root).get("comment", [])
+        captured = self.grammar.captures(self.grammar.comment_query, self.root).get("comment", [])
         captured.sort(key=lambda node: -node.start_byte)  # so that a Rust comment takes the place of its last part
         return {node.start_byte + len((node.text or b"").rstrip()): node for node in captured}
 
@@ -70,22 +96,28 @@ class Parse:
                     return function
         return None
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether the tree has no error, and is no known misreading either."""
+        if self.root.has_error or _is_page(self):
+            return False
+        if self.language.preprocessor == "c" and is_misread(self.grammar, self.root, self.text):
+            return False
+        # `f(a)` and then a block is a JavaScript method.
+        return not (len(self.constructs) == 2 and self.constructs[1].type.endswith("block"))
+
     def start_of(self, node: Node) -> int:
-        """The first byte of a definition or declaration, with the annotations that stand before it."""
+        """The first byte of a definition or declaration, with the annotations and macros that stand before it."""
         while (before := node.prev_named_sibling) and before.type in ANNOTATIONS:
             node = before
-        return max(node.start_byte, self.start)
+        return self.start_with_macros(node)
+
+    def start_with_macros(self, node: Node) -> int:
+        in_source = max(node.start_byte - self.start, 0)
+        return self.start + self.starts.get(in_source, in_source)
 
     def errors(self) -> Iterator[Node]:
-        """The outermost nodes that the parser skipped or had to invent, in the order of the text."""
-        pending = [self.root]
-        while pending:
-            node = pending.pop()
-            broken = [] if node.is_error else [child for child in node.children if child.has_error]
-            if broken:
-                pending.extend(reversed(broken))
-            elif node.has_error:
-                yield node
+        return errors_under(self.root)
 
 
 def encode_source(source: str) -> tuple[bytes, int]:
@@ -99,12 +131,64 @@ def parse(source: bytes, language: Language, offset: int = 0) -> Parse:
     """Parse with the first grammar and wrapper that fit, or else with those that fit best."""
     attempts = []
     for attempt in _attempts(source, language, offset):
-        # Two constructs may be a misreading: `f(a)` and then a block is a JavaScript method.
-        misread = len(attempt.constructs) == 2 and attempt.constructs[1].type.endswith("block")
-        if not attempt.root.has_error and not misread and not _is_page(attempt):
+        if attempt.is_sound:
             return attempt
         attempts.append(attempt)
-    return min(attempts, key=_damage)
+    mended = [attempt for attempt in attempts if attempt.text != attempt.content]
+    return min(mended if language.preprocessor == "c" and mended else attempts, key=_damage)
+
+
+def parse_file(source: bytes, language: Language, offset: int = 0) -> Parse:
+    """A parse in which to find functions. Unlike `parse`'s, it may lack what stands between them."""
+    if language.preprocessor == "c":
+        return _parse_c_file(source, language, offset)
+    parsed = parse(source, language, offset)
+    if language.preprocessor == "rust":
+        view = View(source)
+        for _ in range(_MAX_MACRO_NESTING):
+            if not rust_macros.open_macros(parsed.grammar, parsed.root, view):
+                break
+            parsed = Parse.of(view, language, parsed.grammar, BARE, offset)
+    return parsed
+
+
+def _parse_c_file(source: bytes, language: Language, offset: int) -> Parse:
+    parsed = Parse.of(View(source), language, grammar_named(language.grammars[0]), BARE, offset)
+    if parsed.is_sound:
+        return parsed
+    grammar, view = _best_view_without_macros(source, language)
+    for part in view.unreadable:
+        view.blank(part.start, part.end)
+    parsed = Parse.of(view, language, grammar, BARE, offset)
+    parsed.left_out = [part for part in view.unreadable if part.name]
+    return parsed
+
+
+def _best_view_without_macros(source: bytes, language: Language) -> tuple[Grammar, View]:
+    """That of the first grammar among those which leave the fewest declarations unreadable."""
+    views = []
+    for grammar in map(grammar_named, language.grammars):
+        views.append((grammar, without_macros(grammar, source)))
+        if not views[-1][1].unreadable:
+            break
+    return min(views, key=lambda pair: len(pair[1].unreadable))
+
+
+def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]:
+    for grammar, view in _views(source, language):
+        for wrapper in language.wrappers:
+            if not (wrapper[0].startswith("<?php") and source.lstrip().startswith((b"<", b"#!"))):
+                yield Parse.of(view, language, grammar, wrapper, offset)
+
+
+def _views(source: bytes, language: Language) -> Iterator[tuple[Grammar, View]]:
+    """The source as it is for each grammar, and only then mended."""
+    grammars = [grammar_named(name) for name in language.grammars]
+    yield from ((grammar, View(source)) for grammar in grammars)
+    if language.preprocessor == "c":
+        yield _best_view_without_macros(source, language)
+    elif language.preprocessor == "conditionals" and b"#" in source:
+        yield grammars[0], without_conditionals(source)
 
 
 def _is_page(attempt: Parse) -> bool:
@@ -115,23 +199,3 @@ def _is_page(attempt: Parse) -> bool:
 def _damage(attempt: Parse) -> tuple[bool, bool, bool, int]:
     skipped_bytes = sum(max(1, node.end_byte - node.start_byte) for node in attempt.errors())
     return _is_page(attempt), attempt.root.has_error, attempt.only_function is None, skipped_bytes
-
-
-def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]:
-    for grammar_name in language.grammars:
-        grammar, query, comments = _grammar(grammar_name, language.functions)
-        for before, after in language.wrappers:
-            if before.startswith("<?php") and source.lstrip().startswith((b"<", b"#!")):
-                continue
-            content = before.encode() + source + after.encode() + b"\n"
-            root = tree_sitter.Parser(grammar).parse(content).root_node  # a parser is not thread-safe
-            yield Parse(root, query, comments, content, len(before), len(before) + len(source), offset - len(before))
-
-
-@cache
-def _grammar(name: str, functions: str) -> tuple[tree_sitter.Language, tree_sitter.Query, tree_sitter.Query]:
-    module, _, function = name.partition(":")
-    grammar = tree_sitter.Language(getattr(import_module(module), function)())
-    kinds = {grammar.node_kind_for_id(id_) for id_ in range(grammar.node_kind_count) if grammar.node_kind_is_named(id_)}
-    comments = " ".join(f"({kind}) @comment" for kind in kinds if kind and kind.endswith("comment"))
-    return grammar, tree_sitter.Query(grammar, functions), tree_sitter.Query(grammar, comments)

@@ -1,0 +1,1 @@
+"""The functions that graphsum finds in real code, beside those that another parser finds."""

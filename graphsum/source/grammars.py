@@ -1,0 +1,48 @@
+"""tree-sitter's grammars, with their queries."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from importlib import import_module
+
+import tree_sitter
+from tree_sitter import Node
+
+
+class Grammar:
+    def __init__(self, name: str) -> None:
+        module, _, function = name.partition(":")
+        self.name = name
+        self.language = tree_sitter.Language(getattr(import_module(module), function)())
+        self._queries: dict[str, tree_sitter.Query] = {}
+
+    def parse(self, text: bytes) -> Node:
+        return tree_sitter.Parser(self.language).parse(text).root_node  # a parser is not thread-safe
+
+    def captures(self, query: str, root: Node) -> dict[str, list[Node]]:
+        if query not in self._queries:
+            self._queries[query] = tree_sitter.Query(self.language, query)
+        return tree_sitter.QueryCursor(self._queries[query]).captures(root)
+
+    @cached_property
+    def comment_query(self) -> str:
+        named = filter(self.language.node_kind_is_named, range(self.language.node_kind_count))
+        kinds = set(map(self.language.node_kind_for_id, named))
+        return " ".join(f"({kind}) @comment" for kind in kinds if kind and kind.endswith("comment"))
+
+
+@cache
+def grammar_named(name: str) -> Grammar:
+    """The grammar that `module:function` gives."""
+    return Grammar(name)
+
+
+def errors_under(root: Node) -> Iterator[Node]:
+    """The outermost nodes that the parser skipped or had to invent, in the order of the text."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        broken = [] if node.is_error else [child for child in node.children if child.has_error]
+        if broken:
+            pending.extend(reversed(broken))
+        elif node.has_error:
+            yield node
