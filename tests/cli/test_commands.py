@@ -70,7 +70,7 @@ def test_summarize_goes_on_past_an_unreadable_file(run, toy_run, tmp_path):
     assert [(row["qualified_name"], row["line"], row["documented"], row["syntax_error"]) for row in rows] == [
         ("Box.addUp", 2, True, False), ("Box.other", 10, False, False), ("bad", 13, False, True),
     ]  # fmt: skip
-    fields = "path line end_line name qualified_name language summary score documented truncated syntax_error"
+    fields = "path line end_line name qualified_name language summary score cut documented truncated syntax_error"
     assert list(rows[0]) == fields.split()
     _, output, messages = run("summarize", "b.py", "--model", toy_run, "--undocumented")
     assert "addUp" not in output
