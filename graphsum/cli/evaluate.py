@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from graphsum.cli.terminal import Beam, Json, Metrics, RecordLanguage, TrustCode, listing, progress_bar, say, show
+from graphsum.notices import describe_unseen_labels
 
 
 def evaluate(
@@ -17,6 +18,9 @@ def evaluate(
     language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
+    max_length: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
+    ] = None,
     together_with: Annotated[
         list[Path] | None, typer.Option("--with", metavar="DIR", help="Another model of an ensemble. Repeatable.")
     ] = None,
@@ -39,10 +43,13 @@ def evaluate(
             trust_code=trust_code,
             together_with=together_with or (),
             beam=beam,
+            max_length=max_length,
             length_penalty=length_penalty,
         )
     if result.problems:
         say(f"Among the examples: {listing(result.problems)}.")
+    if result.unseen_labels:
+        say(describe_unseen_labels(result.unseen_labels))
     if result.repeats_unknown:
         say(f"Repeats of training input are unknown: {result.repeats_unknown}.")
     say(f"Outputs and per-example scores are in {result.folder}.")

@@ -4,7 +4,7 @@ import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,13 +17,14 @@ from graphsum.metrics.scoring import check_metrics
 from graphsum.pipeline import Model
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
-from graphsum.training.examples import problems, require_references
+from graphsum.training.examples import UNSEEN_LABEL, problems, require_references
 from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
+_CUT_TEXT = "whose output was cut at decoding.max_length"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Evaluation:
     step: int | None
     folder: Path
     repeats_unknown: str | None = None
+    unseen_labels: Counter[str] = field(default_factory=Counter)
 
     def only(self, metrics: Sequence[str]) -> Self:
         scores, without = (
@@ -60,6 +62,7 @@ class Evaluation:
             "scores_without_repeats": {name: result.value for name, result in self.scores_without_repeats.items()},
             "variants": {name: result.variant for name, result in self.scores.items()},
             "problems": dict(self.problems),
+            "unseen_labels": dict(self.unseen_labels),
             "decoding": self.decoding,
             "step": self.step,
         }
@@ -99,10 +102,17 @@ def evaluate(
         seen |= seen_by(member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
+    counts = Counter(problem for problem, _ in problems(dataset))
+    unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
-    for graph, beam in model.search_in_parts(dataset, **decoding):
-        repeat = is_repeat[len(rows)]
-        rows.append({"origin": graph.origin, "text": beam[0].text, "references": graph.references, "repeat": repeat})
+    for (graph, (best, *_)), repeat in zip(model.search_in_parts(dataset, **decoding), is_repeat, strict=True):
+        row = {"origin": graph.origin, "text": best.text, "references": graph.references}
+        rows.append(row | {"repeat": repeat, "cut": best.cut})
+        if best.cut:
+            counts[_CUT_TEXT] += 1
+        if labels := model.unseen_labels([graph]):
+            counts[UNSEEN_LABEL] += 1
+            unseen_labels.update(labels)
         if on_progress:
             on_progress(len(rows), len(dataset))
 
@@ -120,12 +130,13 @@ def evaluate(
     result = Evaluation(
         examples=len(scored),
         repeats=len(scored) - len(fresh) if is_known else None,
-        problems=Counter(problem for problem, _ in problems(dataset)),
+        problems=counts,
         scores=scores,
         scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, all_metrics),
         decoding=settings.model_dump(),
         step=step,
         folder=target,
+        unseen_labels=unseen_labels,
         repeats_unknown=None if is_known else seen.doubt(dataset),
     )
     write_json_lines(target / OUTPUTS, rows)

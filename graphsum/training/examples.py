@@ -15,6 +15,8 @@ from graphsum.io.code_records import summaries_file
 from graphsum.models.sequences import END
 from graphsum.training.renaming import nameless, renamed
 
+UNSEEN_LABEL = "with an edge label that the vocabulary lacks (all such are read as one)"
+
 
 class Examples:
     def __init__(self, dataset: GraphDataset, vocabulary: Vocabulary, preprocessing: Preprocessing) -> None:
@@ -46,11 +48,13 @@ class Examples:
 
     @cached_property
     def problems(self) -> list[tuple[str, int]]:
-        """The dataset's own, and the targets that are too long."""
+        """The dataset's own, the targets that are too long, and the graphs with unknown edge labels."""
         found = list(problems(self.dataset))
         for row, graph in enumerate(self.dataset):
             if any(len(self._target(text)) > self.preprocessing.max_target_length for text in graph.references):
                 found.append(("with a text past max_target_length (cut for the loss)", row))
+            if self.vocabulary.unseen_labels(graph):
+                found.append((UNSEEN_LABEL, row))
         return found
 
     def _target(self, text: str) -> list[int]:

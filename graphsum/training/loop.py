@@ -13,6 +13,7 @@ from typing import Any
 from graphsum.files.writing import write_json_lines
 from graphsum.hardware import keep_freed_memory, keep_generated_code
 from graphsum.metrics.scoring import check_metrics
+from graphsum.notices import GraphsumWarning
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.fine_tuning import check_base
 from graphsum.training.processes import Processes
@@ -36,7 +37,7 @@ class Observer:
 
     def remarked(self, remark: str) -> None:
         """There is something that the user must know about this run."""
-        warnings.warn(remark, stacklevel=1)
+        warnings.warn(remark, GraphsumWarning, stacklevel=1)
 
     def started(self, trainer: Trainer) -> None:
         """The network is built, and restored if the run had a checkpoint."""

@@ -127,7 +127,7 @@ def _reads_as_before(trainer: Trainer, folder: RunFolder, datasets: Datasets) ->
 
 def _gives_its_best_loss(trainer: Trainer, folder: RunFolder) -> bool:
     best = best_entry(trainer.state.progress.history)
-    if best is None:
+    if best is None or not trainer.processes.from_main((folder.best / WEIGHTS).exists):
         return True
     network = copy.deepcopy(trainer.model.network)
     network.load_state_dict(trainer.processes.from_main(ModelFolder(folder.best).weights))

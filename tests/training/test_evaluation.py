@@ -6,6 +6,7 @@ import pytest
 from graphsum import InputError
 from graphsum.metrics import score
 from graphsum.training import evaluate, train
+from graphsum.training.examples import UNSEEN_LABEL
 from tests.conftest import toy_record
 
 
@@ -62,3 +63,21 @@ def test_a_corpus_that_has_changed_has_no_test_split(toy_config, toy_folder, tmp
     corpus.write_text("".join(lines[:80]))
     with pytest.raises(InputError, match=r"pairs\.jsonl: has changed"):
         evaluate(tmp_path / "run")
+
+
+def test_outputs_that_are_cut_are_counted(toy_run, tmp_path):
+    run = shutil.copytree(toy_run, tmp_path / "run", ignore=shutil.ignore_patterns("evaluation"))
+    result = evaluate(run, metrics=["bleu"], max_length=2)
+    assert result.problems == {"whose output was cut at decoding.max_length": 10}
+    assert all(row["cut"] for row in outputs(result))
+
+
+def test_edge_labels_that_training_never_saw_are_named_and_counted(toy_config, tmp_path):
+    for name, label in (("known", "knows"), ("new", "exportsTo")):
+        record = {"nodes": ["Ada", "Bo"], "edges": [[0, 1, label]], "text": "Ada, Bo."}
+        (tmp_path / f"{name}.json").write_text(json.dumps([record] * 2))
+    data = f"data={{root: {tmp_path}, train: known.json, valid: new.json, test: new.json}}"
+    train(toy_config(tmp_path / "run", data, "model.encoder={name: gcn, edges: graph}", "training.max_steps=1"))
+    assert (tmp_path / "run/data-problems.jsonl").read_text().count(UNSEEN_LABEL) == 2
+    result = evaluate(tmp_path / "run", metrics=["bleu"])
+    assert (result.problems[UNSEEN_LABEL], result.unseen_labels) == (2, {"exportsTo": 2})
