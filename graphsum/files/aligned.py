@@ -8,6 +8,7 @@ from graphsum.errors import InputError
 from graphsum.files.reading import read_lines
 
 _ROW_ID = re.compile(r"(\d+)\t")
+_ROW_NAME = re.compile(r"\S+\t")
 _STRAY_TABS = 0.01  # of the lines; Multi30k has one in 29,000 sentences
 
 
@@ -15,6 +16,7 @@ def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
     """The lines of each file, without the white space around them.
 
     Where every line of a file starts with `id<TAB>`, the ids are removed. Those of several files must agree.
+    An id is a number, or any word with which the same line of every file starts.
     """
     files = [list(read_lines(path)) for path in paths]
     # Blank lines at the end count only as far as another file has text there.
@@ -23,6 +25,8 @@ def read_aligned(paths: Sequence[Path]) -> list[list[str]]:
         counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, files, strict=True))
         raise InputError(f"the files must have the same number of lines, but {counts}")
     files = [lines[:count] for lines in files]
+    if _share_names(files):
+        return [[line.partition("\t")[2].strip() for line in lines] for lines in files]
     ids = {
         path: [line.partition("\t")[0].strip() for line in lines]
         for path, lines in zip(paths, files, strict=True)
@@ -50,6 +54,11 @@ def references_by_row(files: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def _has_ids(lines: Sequence[str]) -> bool:
     return all(_ROW_ID.match(line) for line in lines if line.strip())
+
+
+def _share_names(files: Sequence[Sequence[str]]) -> bool:
+    starts = ({found and found[0] for found in map(_ROW_NAME.match, row)} for row in zip(*files, strict=True))
+    return len(files) > 1 and all(len(names) == 1 and None not in names for names in starts)
 
 
 def _split_at_tabs(lines: Sequence[str]) -> list[list[str]]:

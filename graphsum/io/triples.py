@@ -1,5 +1,6 @@
 """Knowledge graphs: plain triples, and WebNLG's XML."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from graphsum.files.reading import read_bytes, rereadable
 from graphsum.io.graph_record import GraphRecord, as_references
 from graphsum.io.text_languages import chosen_labels
 
+_BAR = re.compile(r"\s\|\s")  # without spaces around it, a bar is part of a name
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ANNOTATIONS = frozenset({"lexicalization", "references", "sortedtripleset", "template", "tree"})
 
@@ -40,7 +42,7 @@ def webnlg_labels(path: Path) -> set[str]:
 def webnlg_records(path: Path, labels: Collection[str]) -> Iterator[GraphRecord]:
     """A record for each entry, whose references are the texts with one of some language labels."""
     for number, entry in enumerate(_entries(path), start=1):
-        triples = [[part.strip() for part in _whole_text(triple).split(" | ")] for triple in entry.iter("mtriple")]
+        triples = [[part.strip() for part in _BAR.split(_whole_text(triple))] for triple in entry.iter("mtriple")]
         texts = (text for label, text in _labelled_texts(entry) if label in labels)
         place = f" (entry {number})"
         try:

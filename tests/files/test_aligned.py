@@ -29,3 +29,11 @@ def test_tabs_separate_targets(records, targets, tmp_path):
 
 def test_a_stray_tab_in_a_long_file_is_white_space():
     assert references_by_row([["a\tb", *["c"] * 200]])[0] == ["a\tb"]
+
+
+@pytest.mark.parametrize(("outputs", "references"), [("ex-1\ta", ["b", "c"]), ("a", ["ex-1", "b", "c"])])
+def test_a_word_is_an_id_if_every_file_starts_with_it(outputs, references, tmp_path):
+    (tmp_path / "outputs").write_text(outputs)
+    (tmp_path / "references").write_text("ex-1\tb\tc")
+    found, lines = read_aligned([tmp_path / "outputs", tmp_path / "references"])
+    assert (found, references_by_row([lines])) == (["a"], [references])

@@ -41,7 +41,7 @@ def test_webnlg(tmp_path):
 
 
 def webnlg_file(path, *entries):
-    triple = "<modifiedtripleset><mtriple>Bergen | <i>country</i> | Norway</mtriple></modifiedtripleset>"
+    triple = "<modifiedtripleset><mtriple>Bergen&#160;| <i>country</i> | Norway</mtriple></modifiedtripleset>"
     path.write_text(f"<benchmark>{''.join(f'<entry>{triple}{texts}</entry>' for texts in entries)}</benchmark>")
     return path
 
