@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 from torch_geometric.data import Data
 
+from graphsum.datasets.plain_targets import plain_target
 from graphsum.errors import InputError
 from graphsum.io.formats import Format, Record
 from graphsum.io.text_languages import language_setting
 from graphsum.settings import Settings
-from graphsum.source.doc_comments import first_sentence
 from graphsum.transforms import AddEnclosingName, LeviGraph, SplitSubtokens, Truncate
 
 Split = Literal["train", "valid", "test"]
@@ -93,10 +93,7 @@ class Preprocessing(Settings):
 
     def target(self, reference: str) -> str:
         """The text that the model learns to write."""
-        if not self.plain_targets:
-            return reference
-        sentence = first_sentence(re.sub(r" (?=[.!?](?: |$))", "", reference))  # also of tokenised text
-        return " ".join(re.findall(r"[^\W_]+", sentence.lower()))
+        return plain_target(reference) if self.plain_targets else reference
 
 
 def _plain_entity(token: str) -> str:
