@@ -44,7 +44,7 @@ def holder_of(function: Node) -> Node | None:
     while (parent := node.parent) is not None and parent.type not in NAMERS:
         if parent.type in _ARGUMENTS:
             call = parent.parent
-            if call is None or call.type != "call_expression" or not _is_last_function(node, parent):
+            if call is None or call.type != "call_expression" or not _is_last_function(node):
                 return None
             calls.append(call)
             node = call
@@ -54,13 +54,9 @@ def holder_of(function: Node) -> Node | None:
             node = parent
         else:
             return None
-    if (
-        parent is None
-        or _is_pattern(name_from(parent, function))
-        or not all(_wraps(call, parent, function) for call in calls)
-    ):
+    if parent is None or _is_pattern(name_from(parent, function)):
         return None
-    return parent
+    return parent if all(_wraps(call, parent, function) for call in calls) else None
 
 
 def name_from(holder: Node, function: Node) -> Node | None:
@@ -80,10 +76,11 @@ def _is_pattern(name: Node | None) -> bool:
     return name is not None and name.type.endswith("pattern")
 
 
-def _is_last_function(argument: Node, arguments: Node) -> bool:
-    return not any(
-        other.type in VALUES and other.start_byte > argument.start_byte for other in arguments.named_children
-    )
+def _is_last_function(argument: Node) -> bool:
+    other = argument.next_named_sibling
+    while other is not None and other.type not in VALUES:
+        other = other.next_named_sibling
+    return other is None
 
 
 def _is_fallback(node: Node, parent: Node) -> bool:

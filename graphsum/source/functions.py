@@ -20,7 +20,7 @@ from graphsum.source.languages import Language, language_named, language_of, lan
 from graphsum.source.parsing import Parse, encode_source, parse, parse_file
 from graphsum.source.recovery import Lines, hidden_functions
 from graphsum.source.rust_macros import functions_in_tokens
-from graphsum.source.view import Unreadable
+from graphsum.source.view import Span
 
 
 @dataclass
@@ -109,8 +109,9 @@ class Source:
         self.unread = +Counter({"functions in macros": self._functions_in_macros()})
         nodes = [node for node in self.parsed.functions if not definitions.is_overload_stub(node)]
         found = [self.describe(self.parsed, node) for node in nodes]
-        found += map(self._alone, self.parsed.left_out)
-        if self.parsed.root.has_error:
+        if self.parsed.left_out is not None:
+            found += map(self._alone, self.parsed.left_out)
+        elif self.parsed.root.has_error:
             recovered = [self._alone(part) for part in hidden_functions(self.parsed, self.language.header, found)]
             # These take the place of what the first parse made of the same lines.
             lines = {line for function in recovered for line in range(function.line, function.end_line + 1)}
@@ -189,7 +190,7 @@ class Source:
                 yield node
             node = node.child_with_descendant(leaf)
 
-    def _alone(self, part: Unreadable) -> Function:
+    def _alone(self, part: Span) -> Function:
         """A function that is parsed by itself, since it or its neighbour is broken."""
         alone = parse(self.content[part.start : part.end], self.language, self.offset + part.start)
         named = (node for node in alone.functions if definitions.function_name(node) == part.name)

@@ -17,7 +17,9 @@ _C_HEADER = rf"(?!{_CONTROL}\b)(?:[\w<>\[\]*&:,.?~ \t]*[\s*&:~])?(?P<name>\w+)[ 
 _C_FUNCTIONS = "(function_definition) @function"
 _JS_HEADER = rf"(?:\w+ +)*function[ *]+(?P<name>[\w$]+)|{_C_HEADER}"
 _JS_FUNCTIONS = """[(function_declaration) (generator_function_declaration) (method_definition)
-    (arrow_function) (function_expression) (generator_function)] @function"""
+    (arrow_function) (function_expression) (generator_function)] @function
+    (member_expression
+        object: (call_expression (arguments [(arrow_function) (function_expression !name)] @callback)))"""
 _JS_WRAPPERS = (BARE, _IN_CLASS, ("({", "\n})"))
 
 
@@ -30,8 +32,10 @@ class Language:
         extensions: Its files' endings, in lower case. By default an ending belongs to the first row that has it.
         grammars: `module:function` of each tree-sitter grammar to try.
         functions: A query that captures, as `@function`, every definition that has a body. A function that is a
-            value counts only if it has a name, or something gives it one.
+            value counts only if it has a name, or something gives it one. `@callback` rules one out at
+            once, which keeps a long chain of calls cheap.
         header: A pattern for a function's first line, which finds those that a syntax error hides.
+            C and C++ need none.
         doc_tool: The documentation tool whose rules say what documents a function.
         constructors: The names of constructors, other than the class's own.
         wrappers: The text to try before and after a fragment so that it parses, such as a class for a method.
@@ -133,7 +137,7 @@ _ROWS = (
         (".c", ".h"),
         ("tree_sitter_c:language", "tree_sitter_cpp:language"),  # a .h file may be either
         _C_FUNCTIONS,
-        _C_HEADER,
+        header="",
         doc_tool="doxygen",
         preprocessor="c",
     ),
@@ -142,7 +146,7 @@ _ROWS = (
         (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h"),
         ("tree_sitter_cpp:language",),
         _C_FUNCTIONS,
-        _C_HEADER,
+        header="",
         doc_tool="doxygen",
         preprocessor="c",
         wrappers=(BARE, ("class _ {", "\n};")),

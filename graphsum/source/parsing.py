@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from tree_sitter import Node
@@ -12,7 +12,7 @@ from graphsum.source.c_family.repair import is_misread, without_conditionals, wi
 from graphsum.source.definitions import ANNOTATIONS, is_comment, is_function, whole_definition
 from graphsum.source.grammars import Grammar, errors_under, grammar_named
 from graphsum.source.languages import BARE, Language, Wrapper
-from graphsum.source.view import Unreadable, View
+from graphsum.source.view import Span, View
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
@@ -30,7 +30,7 @@ class Parse:
         end: Where it ends.
         offset: What to add to a node's bytes to get those in the caller's text.
         starts: As a `View`'s.
-        left_out: Broken functions that were blanked, so that they damage no other.
+        left_out: The broken functions, where they were blanked so that they damage no other.
     """
 
     root: Node
@@ -42,7 +42,7 @@ class Parse:
     end: int
     offset: int
     starts: dict[int, int]
-    left_out: list[Unreadable] = field(default_factory=list)
+    left_out: list[Span] | None = None
 
     @classmethod
     def of(cls, view: View, language: Language, grammar: Grammar, wrapper: Wrapper, offset: int) -> "Parse":
@@ -64,8 +64,9 @@ class Parse:
     @cached_property
     def functions(self) -> list[Node]:
         """Every function, in the order of the text."""
-        captured = self.grammar.captures(self.language.functions, self.root).get("function", [])
-        return sorted(filter(is_function, set(captured)), key=lambda node: (node.start_byte, -node.end_byte))
+        captured = self.grammar.captures(self.language.functions, self.root)
+        candidates = set(captured.get("function", ())) - set(captured.get("callback", ()))
+        return sorted(filter(is_function, candidates), key=lambda node: (node.start_byte, -node.end_byte))
 
     @cached_property
     def comments(self) -> dict[int, Node]:
@@ -156,22 +157,14 @@ def _parse_c_file(source: bytes, language: Language, offset: int) -> Parse:
     parsed = Parse.of(View(source), language, grammar_named(language.grammars[0]), BARE, offset)
     if parsed.is_sound:
         return parsed
-    grammar, view = _best_view_without_macros(source, language)
+    grammar, view = without_macros([grammar_named(name) for name in language.grammars], source)
     for part in view.unreadable:
         view.blank(part.start, part.end)
     parsed = Parse.of(view, language, grammar, BARE, offset)
-    parsed.left_out = [part for part in view.unreadable if part.name]
+    parsed.functions = [node for node in parsed.functions if not node.has_error]
+    ends = {node.end_byte for node in parsed.functions}
+    parsed.left_out = [function for function in view.functions if function.end not in ends]
     return parsed
-
-
-def _best_view_without_macros(source: bytes, language: Language) -> tuple[Grammar, View]:
-    """That of the first grammar among those which leave the fewest declarations unreadable."""
-    views = []
-    for grammar in map(grammar_named, language.grammars):
-        views.append((grammar, without_macros(grammar, source)))
-        if not views[-1][1].unreadable:
-            break
-    return min(views, key=lambda pair: len(pair[1].unreadable))
 
 
 def _attempts(source: bytes, language: Language, offset: int) -> Iterator[Parse]:
@@ -186,7 +179,7 @@ def _views(source: bytes, language: Language) -> Iterator[tuple[Grammar, View]]:
     grammars = [grammar_named(name) for name in language.grammars]
     yield from ((grammar, View(source)) for grammar in grammars)
     if language.preprocessor == "c":
-        yield _best_view_without_macros(source, language)
+        yield without_macros(grammars, source)
     elif language.preprocessor == "conditionals" and b"#" in source:
         yield grammars[0], without_conditionals(source)
 

@@ -10,7 +10,7 @@ from typing import Protocol
 import regex
 
 from graphsum.source.parsing import Parse
-from graphsum.source.view import Unreadable
+from graphsum.source.view import Span
 
 # At a header's own indentation, these lines still belong to its function.
 _CONTINUATION = regex.compile(rb"[{)\]]|where\b|(?:rescue|ensure|else)\b")
@@ -48,7 +48,7 @@ class Lines:
         return len(self.texts[row]) - len(self.texts[row].lstrip())
 
 
-def hidden_functions(parsed: Parse, header: str, found: Sequence[Found]) -> Iterator[Unreadable]:
+def hidden_functions(parsed: Parse, header: str, found: Sequence[Found]) -> Iterator[Span]:
     """The bytes of each function that is not among those `found`, or only run together with the next."""
     lines = Lines(parsed.text[parsed.start : parsed.end])
     pattern = regex.compile(header.encode())
@@ -67,7 +67,7 @@ def hidden_functions(parsed: Parse, header: str, found: Sequence[Found]) -> Iter
         known = next((each for each in since if each.name == name and row < each.end_line), None)
         end_row = _block_end(parsed, lines, row)
         if known is None or known.end_line > end_row:
-            yield Unreadable(lines.starts[known.line - 1 if known else row], lines.starts[end_row], name)
+            yield Span(lines.starts[known.line - 1 if known else row], lines.starts[end_row], name)
         row = end_row
 
 

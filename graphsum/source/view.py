@@ -5,8 +5,8 @@ from typing import NamedTuple
 _TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-class Unreadable(NamedTuple):
-    """Bytes that no blanking made readable. `name` is that of the function that they are, if they are one."""
+class Span(NamedTuple):
+    """Some bytes of a source text, and the name of the function that they are, if they are one."""
 
     start: int
     end: int
@@ -18,14 +18,16 @@ class View:
 
     Attributes:
         starts: For a definition that begins with blanks: its real start, by its first byte that is left.
-        unreadable: What still does not parse, in the order of the text.
+        unreadable: What still does not parse.
+        functions: Each function outside others, where its brackets alone show that.
     """
 
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.text = bytearray(source)
         self.starts: dict[int, int] = {}
-        self.unreadable: list[Unreadable] = []
+        self.unreadable: list[Span] = []
+        self.functions: list[Span] = []
 
     def blank(self, start: int, end: int) -> None:
         self.text[start:end] = self.text[start:end].translate(_TO_BLANKS)

@@ -74,8 +74,7 @@ class MacroBlanker:
                 continue
             for number in range(max(unit.first, first - 1), min(unit.stop, stop + 1)):
                 if number != unit.name and is_macro_styled(self.texts[number]) and self._touches_a_word(number):
-                    is_keyword_s = self.texts[number - 1] == "if"  # as in `if CONSTEXPR (a)`
-                    self.blank(number, number + 1 if is_keyword_s else tokens.after_call(number))
+                    self.blank(number, tokens.after_call(number))
 
     def old_style_parameters(self, unit: Unit) -> None:
         """The grammar reads their declarations only in a function that returns no pointer."""
@@ -96,7 +95,7 @@ class MacroBlanker:
         before = self.texts[number - 1]
         following = self.tokens.after_call(number)
         after = self.texts[following]
-        has_word_before = is_name(before) or before in ("if", ")", "]") or before.endswith('"')
+        has_word_before = is_name(before) or before in (")", "]") or before.endswith('"')
         has_word_after = is_name(after) or after in KEYWORDS or after.endswith('"')
         return (has_word_before and not self.is_blank(number - 1)) or (has_word_after and not self.is_blank(following))
 
@@ -246,6 +245,8 @@ class MacroBlanker:
         texts = self.texts
         ended = first
         for number in range(first, stop - 1):
+            if texts[number - 1] == "if" and is_macro_styled(texts[number]) and texts[number + 1] == "(":
+                self.blank(number, number + 1)  # `if CONSTEXPR (a)`
             if not is_name(texts[number]) or (number != ended and texts[number - 1] not in _STATEMENT_STARTS):
                 continue
             end = tokens.after_call(number)

@@ -124,6 +124,8 @@ def _unit_at(tokens: Tokens, first: int, stop: int, in_class: bool) -> Unit:
             return Unit("scope", first, _scope_stop(tokens, first, number, stop), in_class, body=number)
         if has_initializers and texts[tokens.after(number)] in (",", "{", "..."):
             continue
+        if texts[number - 1] == "requires" or texts[tokens.after(number)] in ("&&", "||"):
+            continue
         end = min(stop, tokens.after(number) if number in tokens.closers else stop)
         _find_name(tokens, unit, number)
         if unit.name is not None and class_key(tokens, first, number) is None:
@@ -206,7 +208,7 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
             break
         if text == "(" and (inner := _name_in_brackets(tokens, number)) is not None:
             candidates.append((inner, inner + 1 + (texts[inner + 1] == ")"), True))
-        elif text == "(" and name is not None and texts[number + 1][:1] not in '"0123456789':
+        elif text == "(" and name is not None and texts[number + 1][:1] not in '*"0123456789':
             before = texts[name - 1] if name > unit.first else ""
             follows_type = before in _ENDS_A_TYPE or (is_name(before) and not is_macro_styled(before))
             candidates.append((name, number, follows_type and not _precedes_declarator(tokens, name)))
@@ -214,16 +216,15 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
             name = number if is_name(text) and text not in _AFTER_PARAMETERS and text not in _ATTRIBUTES else None
     typed = [each for each in candidates if each[2]]
     plain = [each for each in candidates if not is_macro_styled(texts[each[0]])]
+    reserved = [each for each in candidates if not texts[each[0]].isupper()]  # such as `__niter_base`
     if candidates:
-        unit.name, unit.parameters, _ = (typed or plain or candidates[-1:])[0]
+        unit.name, unit.parameters, _ = (typed or plain or reserved[-1:] or candidates[-1:])[0]
 
 
 def _name_in_brackets(tokens: Tokens, bracket: int) -> int | None:
     """That in `(*name(int))(void)`, in `(name)(int)` or in `int MACRO(name(int))`."""
     texts = tokens.texts
-    is_only_argument = texts[bracket + 2 : bracket + 3] == ["("] and tokens.after(bracket + 2) + 1 == tokens.after(
-        bracket
-    )
+    is_only_argument = tokens.closers.get(bracket + 2) == tokens.after(bracket) - 2
     is_last = texts[tokens.after(bracket)] == "{" and texts[bracket - 2] not in (")", *_AFTER_PARAMETERS)
     if is_only_argument and is_last and is_macro_styled(texts[bracket - 1]) and is_name(texts[bracket + 1]):
         return bracket + 1

@@ -1,6 +1,7 @@
 """Views of C, C++ and C# that their grammars can read."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -10,7 +11,7 @@ from graphsum.source.c_family.macros import MacroBlanker
 from graphsum.source.c_family.outline import Unit, class_key, units
 from graphsum.source.c_family.tokens import Tokens, is_macro_styled, is_name
 from graphsum.source.grammars import Grammar, errors_under
-from graphsum.source.view import Unreadable, View
+from graphsum.source.view import Span, View
 
 _IN_CLASS = (b"struct _ {", b"\n};")
 _ERROR_ROUNDS = 3
@@ -65,19 +66,36 @@ def without_conditionals(source: bytes) -> View:
     return view
 
 
-def without_macros(grammar: Grammar, source: bytes) -> View:
-    """Mend each declaration that does not parse alone. The others stay as they are."""
-    view = View(source)
+def without_macros(grammars: Sequence[Grammar], source: bytes) -> tuple[Grammar, View]:
+    """Mend each declaration that does not parse alone. The others stay as they are.
+
+    Of several grammars, the first of those that leave the fewest declarations unreadable is taken.
+    """
+    base = View(source)
     every_token = Tokens.of(source)
-    tokens = resolve_conditionals(every_token, view)
-    directives = [n for n, text in enumerate(every_token.texts) if text.startswith("#")]
-    for number in directives:
-        view.blank(every_token.starts[number], every_token.end(number))
-    mender = _Mender(grammar, tokens, view)
-    for unit in units(tokens):
-        mender.mend(unit)
-    view.unreadable.sort()
-    return view
+    tokens = resolve_conditionals(every_token, base)
+    for number, text in enumerate(every_token.texts):
+        if text.startswith("#"):
+            base.blank(every_token.starts[number], every_token.end(number))
+    outline = list(units(tokens))
+    if any(_is_cpp_scope(tokens, unit) for unit in outline):
+        grammars = grammars[-1:]  # C's would fail on each member, and slowly
+
+    attempts = []
+    for grammar in grammars:
+        view = View(source)
+        view.text[:] = base.text
+        mender = _Mender(grammar, tokens, view)
+        for unit in outline:
+            mender.mend(unit)
+        attempts.append((grammar, view))
+        if not view.unreadable:
+            break
+    return min(attempts, key=lambda attempt: len(attempt[1].unreadable))
+
+
+def _is_cpp_scope(tokens: Tokens, unit: Unit) -> bool:
+    return unit.kind == "scope" and not {"class", "namespace"}.isdisjoint(tokens.texts[unit.first : unit.body])
 
 
 class _Mender:
@@ -93,6 +111,8 @@ class _Mender:
         if unit.kind == "macro":
             self.blanker.blank(unit.first, unit.stop)
             return
+        if unit.kind == "function" and unit.name is not None and unit.parameters is not None:
+            self.view.functions.append(Span(start, end, self._name(unit.name, unit.parameters)))
         if unit.kind != "scope" and not self._errors(unit, self.view.source, is_strict=True):
             self.view.restore(start, end)
             return
@@ -136,25 +156,27 @@ class _Mender:
         is_wrong |= unit.kind == "function" and root.named_children[-1].type == "compound_statement"
         return [(start, start)] if is_wrong else []
 
-    def _unreadable(self, unit: Unit) -> list[Unreadable]:
+    def _name(self, name: int, parameters: int) -> str:
+        texts = self.tokens.texts
+        first = name - 1 if texts[name - 1] == "~" else name
+        last = parameters - 1 if texts[name] == "operator" else name
+        written = self.view.source[self.tokens.starts[first] : self.tokens.end(last)]
+        return " ".join(written.decode(errors="replace").split())
+
+    def _unreadable(self, unit: Unit) -> list[Span]:
         tokens = self.tokens
         start = tokens.starts[unit.first]
         end = tokens.end(unit.stop - 1)
-        if unit.kind == "function" and unit.name is not None and unit.parameters is not None:
-            first = unit.name - (tokens.texts[unit.name - 1] == "~")
-            last = unit.parameters - 1 if tokens.texts[unit.name] == "operator" else unit.name
-            name = self.view.source[tokens.starts[first] : tokens.end(last)]
-            return [Unreadable(start, end, " ".join(name.decode(errors="replace").split()))]
         if unit.kind != "scope" or unit.body is None:
-            return [Unreadable(start, end)]
+            return [Span(start, end)]
         # Its members can still be read, under its keyword and its name.
         key = class_key(tokens, unit.first, unit.body)
         if key is None:
-            return [Unreadable(start, start)]
+            return [Span(start, start)]
         left = (n for n in range(key + 1, unit.body) if not self.blanker.is_blank(n))
         name_token = next(left, key)
         head_end = tokens.end(name_token if is_name(tokens.texts[name_token]) else key)
-        parts = [Unreadable(start, tokens.starts[key]), Unreadable(head_end, tokens.starts[unit.body])]
+        parts = [Span(start, tokens.starts[key]), Span(head_end, tokens.starts[unit.body])]
         if tokens.texts[unit.stop - 1] == ";" and unit.body in tokens.closers:
-            parts.append(Unreadable(tokens.end(tokens.closers[unit.body]), end - 1))
+            parts.append(Span(tokens.end(tokens.closers[unit.body]), end - 1))
         return parts
