@@ -14,7 +14,7 @@ from graphsum.datasets.fingerprint import fingerprint
 from graphsum.datasets.parallel import map_over_files
 from graphsum.errors import InputError
 from graphsum.io import from_code
-from graphsum.source.definitions import is_string_statement, statements, text_of
+from graphsum.source.definitions import body_of, is_string_statement, statements, text_of
 from graphsum.source.functions import Function, Source
 from graphsum.source.repository import repository_of
 from graphsum.source.walking import SourceWalk
@@ -27,6 +27,7 @@ _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{N}]\S*")
 _TEST_MARK = regex.compile(r"(?:@|\[|::|\.)(?:\w*Test(?:Method|Case)?|test|bench|Fact|Theory|pytest\.\w+)\b")
 _TEST_NAME = regex.compile(r"(?:TYPED_)?TEST(?:_\w+)?")
 _PROPERTY_MARK = regex.compile(r"@property\b|@\w+\.[sg]etter\b|(?:^|\s)[sg]et\s+$")
+_PROPERTIES = ("event_declaration", "indexer_declaration", "property_declaration")
 _NOTHING = regex.compile(r"(?:pass|\.\.\.|;)?")
 
 
@@ -83,15 +84,25 @@ def _filtered_kind(function: Function) -> str | None:
         return "constructor"
     if first_word == "test" or _TEST_NAME.fullmatch(name) or _TEST_MARK.search(function.lead):
         return "test"
-    body = _body(function)
-    is_named_as_accessor = first_word in ("get", "set") or regex.fullmatch(r"\w+=", name)
-    if len(body) == 1 and (is_named_as_accessor or _PROPERTY_MARK.search(function.lead)):
-        text = text_of(body[0])
-        if "\n" not in text:  # one line, where one statement could be a whole loop
-            return "getter or setter"
+    if _is_plain_accessor(function, first_word):
+        return "getter or setter"
     if len(_WORD.findall(function.summary)) < MIN_SUMMARY_WORDS:
         return f"summary under {MIN_SUMMARY_WORDS} words"
     return None
+
+
+def _is_plain_accessor(function: Function, first_word: str) -> bool:
+    """One of a single line, where one statement could be a whole loop."""
+    body = _body(function)
+    if function.node is not None and function.node.type in _PROPERTIES:
+        accessors = [statements(accessor) for accessor in body[0].named_children if body_of(accessor)] or [body]
+        return all(map(_is_one_line, accessors))
+    is_named_as_accessor = first_word in ("get", "set") or regex.fullmatch(r"\w+=", function.name)
+    return _is_one_line(body) and bool(is_named_as_accessor or _PROPERTY_MARK.search(function.lead))
+
+
+def _is_one_line(body: list[Node]) -> bool:
+    return len(body) == 1 and "\n" not in text_of(body[0])
 
 
 def _body(function: Function) -> list[Node]:
@@ -100,10 +111,11 @@ def _body(function: Function) -> list[Node]:
 
 def _mine_file(language: str | None, keep_all: bool, path: Path) -> Mined:
     try:
-        functions = Source.read(path, language).functions()
+        source = Source.read(path, language)
+        functions = source.functions()
     except InputError as error:
         return Mined(error=error)
-    result = Mined()
+    result = Mined(dropped=+Counter({"in a macro": source.in_macros}))
     for function in functions:
         reason = reason_to_drop(function, keep_all)
         if reason is None:

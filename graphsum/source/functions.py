@@ -1,6 +1,5 @@
 """Finding the functions in source code, with their names, lines and documentation."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,9 +77,6 @@ class Source:
 
     Args:
         is_file: Whether the text is parsed to find its functions, or else to be read whole.
-
-    Attributes:
-        unread: After `functions`, how many others the text holds that cannot be read, by reason.
     """
 
     def __init__(self, text: str, language: Language, path: Path | None = None, is_file: bool = True) -> None:
@@ -89,7 +85,6 @@ class Source:
         self.content, self.offset = encode_source(text)
         check_size(len(self.content), MAX_SOURCE_BYTES, path)
         self.parsed = (parse_file if is_file else parse)(self.content, language, self.offset)
-        self.unread: Counter[str] = Counter()
         self._lines = Lines(self.content)
         self._doc_finder = DocFinder(self.parsed, language)
 
@@ -106,7 +101,6 @@ class Source:
     def functions(self) -> list[Function]:
         """Every function, in the order of the text."""
         self._check_nesting()
-        self.unread = +Counter({"functions in macros": self._functions_in_macros()})
         nodes = [node for node in self.parsed.functions if not definitions.is_overload_stub(node)]
         found = [self.describe(self.parsed, node) for node in nodes]
         if self.parsed.left_out is not None:
@@ -118,6 +112,13 @@ class Source:
             found = [function for function in found if not (function.syntax_error and function.line in lines)]
             found += [each for each in recovered if not (each.node and definitions.is_overload_stub(each.node))]
         return sorted(found, key=attrgetter("line"))
+
+    @property
+    def in_macros(self) -> int:
+        """How many functions stand only as tokens in a macro, as in `#define` or `macro_rules!`, and are not read."""
+        if self.language.preprocessor == "rust":
+            return functions_in_tokens(self.parsed.grammar, self.parsed.root)
+        return functions_in_defines(self.content) if self.language.preprocessor == "c" else 0
 
     def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
         """The function at `node`, or without one, all that `parsed` holds."""
@@ -195,8 +196,3 @@ class Source:
         alone = parse(self.content[part.start : part.end], self.language, self.offset + part.start)
         named = (node for node in alone.functions if definitions.function_name(node) == part.name)
         return self.describe(alone, next(named, None), part.name)
-
-    def _functions_in_macros(self) -> int:
-        if self.language.preprocessor == "rust":
-            return functions_in_tokens(self.parsed.grammar, self.parsed.root)
-        return functions_in_defines(self.content) if self.language.preprocessor == "c" else 0

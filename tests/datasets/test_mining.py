@@ -66,3 +66,17 @@ def test_a_php_file_that_is_only_a_page_has_no_functions(tmp_path):
     (tmp_path / "view.php").write_text("<div>{{ $title }}</div>\n")
     (result,) = mine(SourceWalk([tmp_path]))
     assert (result.records, result.dropped, result.error) == ([], {}, None)
+
+
+def test_a_property_of_one_line_is_an_accessor_and_functions_in_macros_are_counted(tmp_path):
+    doc = "/// <summary>Gives the total of the rows.</summary>\n"
+    members = [
+        "int A => n;",
+        "int B {\nget { return n; }\nset { n = value; }\n}",
+        "int C { get { Go(); return n; } }",
+    ]
+    (tmp_path / "a.cs").write_text("class K {\n" + "".join(f"{doc}{member}\n" for member in members) + "}")
+    (tmp_path / "b.rs").write_text("macro_rules! m { () => { fn f() {} } }")
+    properties, macros = mine(SourceWalk([tmp_path]))
+    assert [record["name"] for record in properties.records] == ["C"]
+    assert properties.dropped + macros.dropped == Counter({"getter or setter": 2, "in a macro": 1})

@@ -25,6 +25,8 @@ HEADS = [
     ("cpp", "template <class T, enable_if_t<is_small<T>::value>* = nullptr>\nAPI std::vector<T> load(T a)"),
     ("cpp", 'DEPRECATED("old") MUST_USE ::ns::Status load(const Row& a LIFETIME) REQUIRES(mu) EXCLUDES(a, b)'),
     ("cpp", 'extern "C" API BOOL WINAPI load(_In_ HANDLE a)'),
+    ("c", "static PyObject *\nPREFIXED(load)(int a)"),
+    ("cpp", "METHOD(load)(int a)"),
     ("cpp", "API_INLINE(int) load()"),
 ]
 STATEMENTS = [
@@ -70,6 +72,11 @@ def test_macros_and_conditionals_in_a_body(language, statement):
 def test_a_loop_macro_still_reaches_the_model():
     tokens = from_code("void f(void) {\n  list_for_each(row, rows) {\n    n++;\n  }\n}", "c").node_token
     assert {"list_for_each", "rows", "n"} <= set(tokens)
+
+
+def test_a_block_in_a_test_macro_is_no_function():
+    found = functions("cpp", 'TEST_CASE("loading") {\n  SECTION("empty") { use(1); }\n}')
+    assert [(function.name, function.syntax_error) for function in found] == [("TEST_CASE", False)]
 
 
 def test_macros_in_and_around_classes():

@@ -137,7 +137,7 @@ items!( fn three() {} );
 def test_functions_that_exist_only_once_a_macro_is_used_are_counted(language, source):
     parsed = Source(source, LANGUAGES[language])
     assert [function.name for function in parsed.functions()] == ["f"]
-    assert parsed.unread == {"functions in macros": 2}
+    assert parsed.in_macros == 2
 
 
 def test_overload_stubs_are_not_functions():

@@ -139,9 +139,10 @@ class MacroBlanker:
             self.blank(name, parameters + 1)
             self.blank(closer, closer + 1)
             name -= 1
-        elif self.texts[name - 1] == "(" and is_macro_styled(self.texts[name - 2]):  # NOTHROW(f(int a))
+        elif self.texts[name - 1] == "(" and is_macro_styled(self.texts[name - 2]):  # M(f(int a)) or M(f)(int a)
+            outer_closer = tokens.after(name - 1) - 1
             self.blank(name - 2, name)
-            self.blank(closer + 1, closer + 2)
+            self.blank(outer_closer, outer_closer + 1)
         run = self._run_at(first, name + 1)
         for names in (run.before_pointer, run.after_pointer):
             if names and names[-1].stop >= min(name, run.stop) and run.stop >= name and name in names[-1]:

@@ -208,7 +208,7 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
             break
         if text == "(" and (inner := _name_in_brackets(tokens, number)) is not None:
             candidates.append((inner, inner + 1 + (texts[inner + 1] == ")"), True))
-        elif text == "(" and name is not None and texts[number + 1][:1] not in '*"0123456789':
+        elif text == "(" and name is not None and _may_be_parameters(tokens, number):
             before = texts[name - 1] if name > unit.first else ""
             follows_type = before in _ENDS_A_TYPE or (is_name(before) and not is_macro_styled(before))
             candidates.append((name, number, follows_type and not _precedes_declarator(tokens, name)))
@@ -221,8 +221,15 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
         unit.name, unit.parameters, _ = (typed or plain or reserved[-1:] or candidates[-1:])[0]
 
 
+def _may_be_parameters(tokens: Tokens, bracket: int) -> bool:
+    """Values are none, unless a macro makes a function of them, as `TEST_CASE("a") { … }` does."""
+    first = tokens.texts[bracket + 1]
+    is_value = first.startswith('"') or first[:1].isdigit()
+    return first != "*" and (not is_value or tokens.texts[tokens.after(bracket)] == "{")
+
+
 def _name_in_brackets(tokens: Tokens, bracket: int) -> int | None:
-    """That in `(*name(int))(void)`, in `(name)(int)` or in `int MACRO(name(int))`."""
+    """That in `(*name(int))(void)`, in `(name)(int)`, in `MACRO(name)(int)` or in `MACRO(name(int))`."""
     texts = tokens.texts
     is_only_argument = tokens.closers.get(bracket + 2) == tokens.after(bracket) - 2
     is_last = texts[tokens.after(bracket)] == "{" and texts[bracket - 2] not in (")", *_AFTER_PARAMETERS)
@@ -231,7 +238,7 @@ def _name_in_brackets(tokens: Tokens, bracket: int) -> int | None:
     if texts[bracket + 1] == "*" and is_name(texts[bracket + 2]) and texts[bracket + 3] == "(":
         return bracket + 2
     is_shielded = texts[bracket + 2 : bracket + 4] == [")", "("] and is_name(texts[bracket + 1])
-    return bracket + 1 if is_shielded and not is_macro_styled(texts[bracket - 1]) else None
+    return bracket + 1 if is_shielded and texts[bracket + 4] != "*" else None
 
 
 def _precedes_declarator(tokens: Tokens, name: int) -> bool:

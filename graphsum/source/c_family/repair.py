@@ -46,12 +46,13 @@ def is_misread(grammar: Grammar, root: Node, text: bytes) -> bool:
 
 def _is_macro_before_name(name: Node) -> bool:
     """In `int SECTION(x) f(void)`, C's grammar takes `f(void)` for an attribute, and in
-    `int NOTHROW(f(void))` for a parameter."""
+    `int NOTHROW(f(void))` for a parameter, as it does `f` in `int PREFIXED(f)(void)`."""
     if not is_macro_styled((name.text or b"").decode("latin-1")):
         return False
     declarator = name.parent or name
     has_attribute = any(child.type == "call_expression" for child in declarator.named_children)
-    return has_attribute or _WRAPPED_DECLARATOR.fullmatch(declarator.text or b"") is not None
+    makes_name = declarator.parent is not None and declarator.parent.type == "function_declarator"
+    return has_attribute or makes_name or _WRAPPED_DECLARATOR.fullmatch(declarator.text or b"") is not None
 
 
 def functions_in_defines(source: bytes) -> int:
