@@ -95,6 +95,8 @@ def test_a_sentence_ends_only_at_its_end(sentence):
         ("doxygen", "Frees @x of a #GList, or %NULL. @return nothing", "Frees x of a GList, or NULL."),
         ("doxygen", 'Opens \\ref store "the store" with \\c a.b.', "Opens the store with a.b."),
         ("doxygen", "Copies @code and @result.\n@code: one\n@result: two", "Copies code and result."),
+        ("docstring", "List the `~.lines.Line`\\s of a `.Path`.", "List the Lines of a Path."),
+        ("rdoc", "Runs +COPY TO+ on a + b + c.", "Runs COPY TO on a + b + c."),
         ("docstring", "Follow :pep:`8` :param x: one", "Follow PEP 8"),
         ("godoc", "Load fills a[i] from an [io.Reader] in [0, 1].", "Load fills a[i] from an io.Reader in [0, 1]."),
         ("rustdoc", "Wraps a [Vec] in [a box](Box::new) or [`Rc`][rc].", "Wraps a Vec in a box or Rc."),

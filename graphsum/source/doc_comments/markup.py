@@ -90,11 +90,12 @@ _CODE_RULES: dict[str, list[_Rule]] = {
         (r"\{@(?:link|linkplain|linkcode|see|tutorial|value)\s([^{}]*)\}", _link),
     ],
     "rest": [
+        (r"(?<=\w`)\\ ?(?=s\b)", ""),  # before a plural's ending
         (r":(pep|rfc|PEP|RFC):`(\d+)`", lambda match: f"{match[1].upper()} {match[2]}"),
         (r"(?<![\w:]):(?:[\w+-]+:){1,3}`([^`]+)`", _role),
         (r"(?<!`)`([^`<]+) <[^`<>]+>`__?", _code),
         (r"(?<!`)`<?([^`<>]+)>?`__?(?!\w)", _code),
-        (r"(?<!`)`(~\w[\w.]*)`", _role),
+        (r"(?<!`)`(~\.?\w[\w.]*)`", _role),
         (r"(?<!`)`\.([A-Za-z_]\w*[A-Z.][\w.]*|[A-Z]\w*)`", _code),
     ],
     "epytext": [(r"\b[CLIBUM]\{([^{}<]+)(?:<[^{}]*>)?\}", lambda match: _hide(match[1].strip()))],
@@ -104,7 +105,7 @@ _CODE_RULES: dict[str, list[_Rule]] = {
         (r"(?<!`)(`{1,3})(?!`)(.{1,300}?)(?<!`)\1(?!`)", _code),
     ],
     "xml": [(r"""<(?:see|seealso|\w*paramref)\s+\w+ ?= ?(["'])(?:\w:(?!/))?([^"']*)\1\s*(?:/>|></\w+>)""", _cref)],
-    "rdoc": [(r"(?<![\w+])\+([^\s+]{1,80})\+(?![\w+])", _code)],
+    "rdoc": [(r"(?<![\w+])\+([^\s+](?:[^+]{0,80}[^\s+])?)\+(?![\w+])", _code)],
     "doxygen": [
         (r"(?<![\w\\])[\\@][cp] +(\S*[^\s.,;:)]\)?)", _code),
         (r"[\\@]f\$([^$]*)[\\@]f\$", _code),
