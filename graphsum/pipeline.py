@@ -141,8 +141,8 @@ class Model:
                     if on_unreadable is None:
                         raise file.error
                     on_unreadable(file.error)
-                if skipped is not None and file.left_out:
-                    skipped["documented functions"] += file.left_out
+                if skipped is not None:
+                    skipped.update(file.left_out)
                 functions = list(file.graphs())
                 self.check(functions)
                 yield from functions

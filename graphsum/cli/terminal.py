@@ -35,6 +35,10 @@ Metrics = Annotated[
 ]
 
 _PLURAL = re.compile(r"\b(file|folder|function|link|notebook)s\b")
+_IRREGULAR_SINGULARS = {
+    "file in other languages or formats": "file in another language or format",
+    "function in macros": "function in a macro",
+}
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
@@ -49,7 +53,8 @@ def say(line: str) -> None:
 def counted(count: int, things: str) -> str:
     """A number with a phrase in the plural, which becomes singular for 1: `1 ignored file`."""
     if count == 1:
-        things = _PLURAL.sub(r"\1", things, count=1).replace("other languages or formats", "another language or format")
+        things = _PLURAL.sub(r"\1", things, count=1)
+        things = _IRREGULAR_SINGULARS.get(things, things)
     return f"{count:,} {things}"
 
 

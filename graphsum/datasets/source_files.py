@@ -1,5 +1,6 @@
 """The functions of many source files as preprocessed graphs."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,11 +20,11 @@ from graphsum.source.functions import Source
 
 @dataclass
 class ParsedFile:
-    """What one file gave: its functions, how many documented ones were left out, or why it is unreadable."""
+    """What one file gave: its functions, how many others were left out for each reason, or why it is unreadable."""
 
     # With arrays for tensors, each of which torch would send between processes through a file of its own.
     functions: list[dict[str, Any]] = field(default_factory=list)
-    left_out: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
     error: InputError | None = None
 
     def graphs(self) -> Iterator[Data]:
@@ -40,11 +41,13 @@ def parse_files(
 
 def _parse_file(preprocessing: Preprocessing, language: str | None, undocumented: bool, path: Path) -> ParsedFile:
     try:
-        functions = Source.read(path, language).functions()
+        source = Source.read(path, language)
+        functions = source.functions()
     except InputError as error:
         return ParsedFile(error=error)
     wanted = [function for function in functions if not (undocumented and function.is_documented)]
-    result = ParsedFile(left_out=len(functions) - len(wanted))
+    left_out = Counter({"documented functions": len(functions) - len(wanted), "functions in macros": source.in_macros})
+    result = ParsedFile(left_out=+left_out)
     for function in wanted:
         fields = preprocessing.graph(function_graph(function, preprocessing.all_tokens)).to_dict()
         fields |= {"path": str(path), "origin": f"{path}:{function.line}"}

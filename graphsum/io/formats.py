@@ -111,7 +111,8 @@ def _labels_in(files: Iterable[tuple[Path, Format]]) -> set[str]:
 def _at_least_one(path: Path, records: Iterator[Record]) -> Iterator[tuple[Path, Record]]:
     first = next(records, None)
     if first is None:
-        raise InputError("holds no records", path)
+        hint = ": a pipe can be read only once" if is_pipe(path) else ""
+        raise InputError(f"holds no records{hint}", path)
     return ((path, _of_readable_size(path, record)) for record in itertools.chain([first], records))
 
 

@@ -108,6 +108,12 @@ def test_every_file_is_accounted_for(run, toy_run, tmp_path):
     assert run("mine", ".", "-o", "f")[2].endswith(f"1 function from 1 file in f.\nDropped: 1 undocumented.\n{skipped}")
 
 
+def test_functions_that_cannot_be_read_are_counted(run, toy_run, tmp_path):
+    (tmp_path / "a.rs").write_text("macro_rules! make { ($name:ident) => { fn $name() { go(); } }; }")
+    assert run("summarize", ".", "--model", toy_run)[2].endswith("in 1 file. Skipped: 1 function in a macro.\n")
+    assert run("mine", ".", "-o", "b")[2].endswith("Dropped: 1 in a macro.\n")
+
+
 def test_redirected_output_is_utf8(run, toy_run, monkeypatch):
     output = io.TextIOWrapper(io.BytesIO(), "cp1252")
     monkeypatch.setattr(sys, "stdout", output)

@@ -141,6 +141,11 @@ def test_a_pipe_is_read_like_a_file(suffix, pipe):
     assert read_one(pipe(text), "2").node_token == ["c", "d"]
 
 
+def test_an_empty_pipe_is_named_as_one(pipe):
+    with pytest.raises(InputError, match="a pipe can be read only once"):
+        list(read_records(pipe("")))
+
+
 def test_a_pipe_with_a_language_is_source_code_unless_it_is_json(pipe):
     code = "def f(): pass"
     assert [read_one(pipe(text), language="py").name for text in (code, json.dumps({"code": code}))] == ["f", "f"]
