@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.context import BaseContext
 from pathlib import Path
@@ -57,9 +57,9 @@ def parallel_map(
         while part := list(itertools.islice(remaining, chunk)):
             running.append(pool.submit(_map_part, function, part))
             if len(running) > _PARTS_AHEAD * workers:
-                yield from running.popleft().result()
+                yield from _result(running.popleft(), pool)
         for future in running:
-            yield from future.result()
+            yield from _result(future, pool)
     except BrokenProcessPool:
         cause = "a parsing process was killed, perhaps for lack of memory"
         raise GraphsumError(f"{cause}: try fewer, with --workers or data.workers") from None
@@ -89,6 +89,18 @@ def _started_pool(workers: int, context: BaseContext) -> ProcessPoolExecutor | N
             raise GraphsumError(f'{cause}: put its work under `if __name__ == "__main__":`, or set workers=1') from None
         return None
     return pool
+
+
+def _result(future: Future[Result], pool: ProcessPoolExecutor) -> Result:
+    """A pool notices a killed worker, unless that was sending a result: then it waits for the rest for ever."""
+    while not wait([future], timeout=1).done:
+        workers = list(pool._processes.values())
+        if not all(worker.is_alive() for worker in workers):
+            # With every writing end closed, the pool's reader comes to an end of file, and reports itself broken.
+            for worker in workers:
+                worker.kill()
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
+    return future.result()
 
 
 def _map_part(function: Callable[[Item], Result], part: list[Item]) -> list[Result]:

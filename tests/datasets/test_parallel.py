@@ -19,6 +19,14 @@ def be_killed(_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def be_killed_while_answering(_):
+    def send_half(connection, content):
+        os.write(connection.fileno(), content[: len(content) // 2])
+        be_killed(None)
+
+    multiprocessing.connection.Connection._send = send_half
+
+
 @pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
 def test_little_work_stays_in_the_process(platform, monkeypatch):
     monkeypatch.setattr(sys, "platform", platform)
@@ -53,9 +61,10 @@ def test_at_the_limit_of_processes_the_work_is_still_done(monkeypatch):
     assert set(multiprocessing.active_children()) <= earlier
 
 
-def test_a_killed_worker_gives_one_line():
+@pytest.mark.parametrize("function", [be_killed, be_killed_while_answering])
+def test_a_killed_worker_gives_one_line(function):
     with pytest.raises(GraphsumError, match="a parsing process was killed"):
-        list(parallel_map(be_killed, range(20), 2, chunk=1))
+        list(parallel_map(function, range(20), 2, chunk=1))
 
 
 SCRIPT = """
