@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from graphsum import InputError
+from graphsum.datasets.fingerprint import fingerprint
+from graphsum.io import from_code
 from graphsum.training import compare, evaluate, load_config, train
 
 pytestmark = pytest.mark.filterwarnings("error:Some examples are read differently")
@@ -87,3 +89,16 @@ def test_its_fingerprints_count_in_a_run_that_starts_from_it():
     Path("tune.yaml").write_text("start_from: run\ndata: {corpus: pairs.jsonl, workers: 1}\ntraining: {max_steps: 1}")
     train(load_config("tune.yaml", ["output=tuned", "training.metric=loss"]))
     assert evaluate("tuned", metrics=["rouge-l"]).repeats > 0
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "stored"),
+    [
+        ("java", "/** Doc. */ @Override int size(int n) { return n + 1; }", 6336243782718197123),
+        ("php", "public function size($n) { return $n + 1; }", 8996055601335209010),
+        ("python", "@cached\ndef size(n):\n    'Doc.'\n    return n + 1", 383915068750109527),
+        ("ruby", "def size(n)\n  n + 1\nend", 8778744191151431990),
+    ],
+)
+def test_the_languages_whose_stored_fingerprints_are_trusted_still_give_them(language, code, stored):
+    assert fingerprint(from_code(code, language)) == stored
