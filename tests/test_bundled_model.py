@@ -1,9 +1,15 @@
+import inspect
+import json
+import textwrap
+
 import pytest
 
 import graphsum
 from graphsum import InputError
+from graphsum.datasets import GraphDataset
 from graphsum.io import from_code, from_triples
 from graphsum.model_folder import BUNDLED
+from graphsum.training.repeats import seen_by
 
 CLOSING = {
     "python": "def close_socket(self):\n    self.socket.close()",
@@ -52,3 +58,9 @@ def test_it_writes_only_whole_characters(model, max_length):
 def test_it_refuses_graphs_that_are_not_code(model):
     with pytest.raises(InputError, match="learned from source code"):
         model.generate([from_triples([("Ada", "born in", "London")])])
+
+
+def test_it_knows_which_functions_it_learned_from(tmp_path):
+    codes = [inspect.getsource(textwrap.wrap), CLOSING["python"]]
+    (tmp_path / "a.json").write_text(json.dumps([{"code": code, "language": "python"} for code in codes]))
+    assert seen_by(BUNDLED).repeats(GraphDataset(tmp_path / "a.json", workers=1)) == [True, False]

@@ -33,7 +33,7 @@ def train(
         raise typer.Exit(_INTERRUPTED_STATUS)
     say(f"Stopped: {outcome.reason}.")
     if outcome.best and not outcome.best["step"]:
-        say("Training did not improve on the starting weights. A lower optimizer.learning_rate may.")
+        say("Nothing beat the starting weights: try a lower optimizer.learning_rate, with another output folder.")
         show(f"Best model in {settings.output}: the starting weights, {describe(outcome.best)}")
     elif outcome.best:
         show(f"Best model in {settings.output}: epoch {outcome.best['epoch']:.4g}, {describe(outcome.best)}")
