@@ -120,7 +120,14 @@ def own_name(function: Node) -> Node | None:
 
 def function_name(function: Node) -> str:
     """`own_name` as its language's users write it."""
-    return _NAME_FORMS.get(function.type, "{}").format(name_text(own_name(function)))
+    form = "operator {}" if _converted_class(function) else _NAME_FORMS.get(function.type, "{}")
+    return form.format(name_text(own_name(function)))
+
+
+def _converted_class(function: Node) -> str:
+    """C++'s grammar reads `inline A::operator bool()` as a function `bool` of the type `A::operator`."""
+    written = name_text(function.child_by_field_name("type")) if function.type == "function_definition" else ""
+    return written.removesuffix("::operator") if written.endswith("::operator") else ""
 
 
 def name_text(name: Node | None) -> str:
@@ -146,10 +153,10 @@ def scope_name(node: Node) -> str:
 
 
 def receiver_name(function: Node) -> str:
-    """The type of which a Go function is a method."""
+    """The type of which a function is a method, where neither its name nor its place says so, as in Go."""
     receiver = function.child_by_field_name("receiver")
     if receiver is None or not receiver.named_child_count:
-        return ""
+        return _converted_class(function).partition("<")[0].replace("::", ".")
     return name_text(receiver.named_children[0].child_by_field_name("type")).lstrip("*").partition("[")[0]
 
 

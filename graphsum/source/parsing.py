@@ -16,6 +16,7 @@ from graphsum.source.view import Span, View
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+_ELSE = re.compile(rb"^[ \t]*#[ \t]*el", re.MULTILINE)
 _MAX_MACRO_NESTING = 8
 
 
@@ -144,6 +145,8 @@ def parse_file(source: bytes, language: Language, offset: int = 0) -> Parse:
     if language.preprocessor == "c":
         return _parse_c_file(source, language, offset)
     parsed = parse(source, language, offset)
+    if language.preprocessor == "conditionals" and _ELSE.search(source):
+        return _with_every_branch(parsed, source, offset)
     if language.preprocessor == "rust":
         view = View(source)
         for _ in range(_MAX_MACRO_NESTING):
@@ -151,6 +154,18 @@ def parse_file(source: bytes, language: Language, offset: int = 0) -> Parse:
                 break
             parsed = Parse.of(view, language, parsed.grammar, BARE, offset)
     return parsed
+
+
+def _with_every_branch(parsed: Parse, source: bytes, offset: int) -> Parse:
+    """C#'s grammar passes over what follows `#else`. Inside a function that it could read, that stays so."""
+    view = without_conditionals(source)
+    for function in parsed.functions:
+        start = function.start_byte - parsed.start
+        if not function.has_error:
+            view.text[start : function.end_byte - parsed.start] = function.text or b""
+    wrappers = parsed.language.wrappers
+    attempts = (Parse.of(view, parsed.language, parsed.grammar, wrapper, offset) for wrapper in wrappers)
+    return min([*attempts, parsed], key=_skipped_bytes)
 
 
 def _parse_c_file(source: bytes, language: Language, offset: int) -> Parse:
@@ -190,5 +205,8 @@ def _is_page(attempt: Parse) -> bool:
 
 
 def _damage(attempt: Parse) -> tuple[bool, bool, bool, int]:
-    skipped_bytes = sum(max(1, node.end_byte - node.start_byte) for node in attempt.errors())
-    return _is_page(attempt), attempt.root.has_error, attempt.only_function is None, skipped_bytes
+    return _is_page(attempt), attempt.root.has_error, attempt.only_function is None, _skipped_bytes(attempt)
+
+
+def _skipped_bytes(attempt: Parse) -> int:
+    return sum(max(1, node.end_byte - node.start_byte) for node in attempt.errors())

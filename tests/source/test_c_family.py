@@ -97,7 +97,7 @@ signals:
 };
 struct API Empty { int load() { return 1; } };
 }
-Box::operator int() const { return 1; }
+inline Box::operator int() const { return 1; }
 NS_END
 """
     found = functions("cpp", source)

@@ -98,6 +98,12 @@ def test_csharps_conditionals_may_cut_through_anything():
     assert names("csharp", source) == ["K.Load", "K.Next"]
 
 
+def test_csharp_has_the_functions_of_every_branch():
+    source = "class K {\n#if A\nint F() {}\n#elif B\nint G() {}\n#else\n/// Gives three.\nint H() => 3;\n#endif\n}"
+    assert names("csharp", source) == ["K.F", "K.G", "K.H"]
+    assert Source(source, LANGUAGES["csharp"]).functions()[2].summary == "Gives three."
+
+
 def test_php_has_properties_with_hooks():
     assert names("php", "<?php class K { public int $a = 1; public int $size { get => 2; } }") == ["K.size"]
 

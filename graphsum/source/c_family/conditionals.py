@@ -22,8 +22,8 @@ class _Branch:
 
 
 def resolve_conditionals(tokens: Tokens, view: View) -> Tokens:
-    """The code without its directives. A conditional that cuts through a construct is blanked, and where its
-    branches cannot follow each other, so are all but one."""
+    """The code without its directives, which are blanked. Where a conditional's branches cannot follow each other,
+    so are all but one."""
     kept: list[int] = []
     stack = [[_Branch(None, 0)]]
     for number, text in enumerate(tokens.texts):
@@ -33,7 +33,9 @@ def resolve_conditionals(tokens: Tokens, view: View) -> Tokens:
             if text in _DEPTH:
                 stack[-1][-1].depth += _DEPTH[text]
                 stack[-1][-1].has_block |= text == "{"
-        elif directive[1].startswith("if"):
+            continue
+        view.blank(tokens.starts[number], tokens.end(number))
+        if directive[1].startswith("if"):
             stack.append([_Branch(number, len(kept))])
         elif directive[1].startswith("el"):
             stack[-1].append(_Branch(number, len(kept)))
@@ -43,9 +45,6 @@ def resolve_conditionals(tokens: Tokens, view: View) -> Tokens:
             for branch in _resolve(tokens, view, branches, number, kept):
                 stack[-1][-1].depth += branch.depth
                 stack[-1][-1].has_block |= branch.has_block
-    for branches in stack:  # a function that was cut out of its file may leave some open
-        for branch in branches:
-            _blank_directive(tokens, view, branch.directive)
     return tokens.taking(kept)
 
 
@@ -63,8 +62,6 @@ def _resolve(tokens: Tokens, view: View, branches: list[_Branch], endif: int, ke
         return branches
 
     directives = [*(branch.directive for branch in branches), endif]
-    for directive in directives:
-        _blank_directive(tokens, view, directive)
     is_dead = directives[0] is not None and _NEVER.match(texts[directives[0]]) is not None
     has_definitions = is_balanced and not continues and before != ")" and any(each.has_block for each in branches)
     if not is_dead and (has_definitions or len(branches) == 1 or (is_whole and before == ":")):
@@ -75,8 +72,3 @@ def _resolve(tokens: Tokens, view: View, branches: list[_Branch], endif: int, ke
             view.blank(tokens.starts[kept[branches[place].first]], tokens.starts[directives[place + 1] or 0])
             del kept[branches[place].first : ends[place]]
     return branches[chosen : chosen + 1]
-
-
-def _blank_directive(tokens: Tokens, view: View, number: int | None) -> None:
-    if number is not None:
-        view.blank(tokens.starts[number], tokens.end(number))

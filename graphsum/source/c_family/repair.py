@@ -73,11 +73,7 @@ def without_macros(grammars: Sequence[Grammar], source: bytes) -> tuple[Grammar,
     Of several grammars, the first of those that leave the fewest declarations unreadable is taken.
     """
     base = View(source)
-    every_token = Tokens.of(source)
-    tokens = resolve_conditionals(every_token, base)
-    for number, text in enumerate(every_token.texts):
-        if text.startswith("#"):
-            base.blank(every_token.starts[number], every_token.end(number))
+    tokens = resolve_conditionals(Tokens.of(source), base)
     outline = list(units(tokens))
     if any(_is_cpp_scope(tokens, unit) for unit in outline):
         grammars = grammars[-1:]  # C's would fail on each member, and slowly
