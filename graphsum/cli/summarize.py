@@ -62,6 +62,8 @@ def summarize(
         results = loaded.summarize_files(files, language, undocumented, unreadable.append, left_out, workers, beam=beam)
         for result in results:
             count += 1
+            if result["cut"]:
+                say(f"{result['path']}:{result['line']}: the summary was cut at decoding.max_length")
             bar.update(task, completed=place[result["path"]])
             show(json.dumps(result) if as_json else _line(result))
 
@@ -87,5 +89,5 @@ def _uncollected() -> Iterator[None]:
 
 
 def _line(result: dict[str, Any]) -> str:
-    notes = "".join(f" [{key.replace('_', ' ')}]" for key in ("truncated", "syntax_error") if result[key])
+    notes = "".join(f" [{key.replace('_', ' ')}]" for key in ("truncated", "syntax_error", "cut") if result[key])
     return f"{result['path']}:{result['line']}: {result['qualified_name'] or '(anonymous)'}: {result['summary']}{notes}"
