@@ -6,14 +6,30 @@ import shutil
 import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from graphsum.errors import InputError
 
 _OFFSETS = "offsets.bin"  # [rows + 1, columns]
 _CHECKSUM = "checksum"
+
+
+def default_cache() -> Path:
+    """graphsum's folder in the user's cache, or where that cannot be written, one that lasts as long as the process."""
+    folder = user_cache_path("graphsum")
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else Path(_temporary_cache().name)
+
+
+@cache
+def _temporary_cache() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="graphsum-", ignore_cleanup_errors=True)
 
 
 def cached_columns(folder: Path, dtypes: Mapping[str, str], rows: Iterable[Mapping[str, np.ndarray]]) -> "Columns":

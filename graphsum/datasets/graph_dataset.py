@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from platformdirs import user_cache_path
 from torch_geometric.data import Data, Dataset
 
-from graphsum.datasets.columns import cached_columns
+from graphsum.datasets.columns import cached_columns, default_cache
 from graphsum.datasets.config import DataFile, Preprocessing
 from graphsum.datasets.fingerprint import code_fingerprint, fingerprint
 from graphsum.datasets.parallel import parallel_map
@@ -69,7 +68,7 @@ class GraphDataset(Dataset):
         layouts = [path.name for path in self._paths], [file.format for file in self.files]
         settings = preprocessing.model_dump(exclude={"max_target_length", "plain_targets"})
         key = _digest([self.content_key, layouts, language, settings, _parser_key()])
-        folder = Path(cache_folder or user_cache_path("graphsum")).expanduser() / key
+        folder = Path(cache_folder or default_cache()).expanduser() / key
         rows = parallel_map(partial(_row, preprocessing), self._records(language), workers, chunk=128)
         self._columns = cached_columns(folder, _COLUMNS, rows)
 

@@ -127,3 +127,10 @@ def test_a_cache_that_cannot_be_made_names_its_setting(tmp_path):
     corpus = write_corpus(tmp_path / "a.jsonl", 1)
     with pytest.raises(InputError, match=r"cannot hold the cache .* set data\.cache"):
         GraphDataset(corpus, cache_folder=corpus / "cache")
+
+
+def test_data_is_read_where_the_users_cache_cannot_be_written(tmp_path, monkeypatch):
+    corpus = write_corpus(tmp_path / "a.jsonl", 3)
+    expected = [graph.node_token for graph in GraphDataset(corpus)]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(corpus))
+    assert [graph.node_token for graph in GraphDataset(corpus)] == expected
