@@ -12,14 +12,15 @@ from torch_geometric.data import Data
 
 import graphsum
 from benchmarks.measuring import save
-from graphsum.datasets.fingerprint import fingerprint
-from graphsum.datasets.trivial_baselines import name_template
+from graphsum.experiments.trivial_baselines import name_template
 from graphsum.files.reading import read_lines
+from graphsum.formats.reading import read_records
+from graphsum.graph.fingerprint import fingerprint
+from graphsum.graph.graph import NAME
 from graphsum.hardware import keep_freed_memory
-from graphsum.io import from_code
-from graphsum.io.formats import read_records
-from graphsum.io.syntax_tree import NAME
 from graphsum.metrics import score
+from graphsum.source.code_graphs import code_graph
+from graphsum.transforms.conversion import to_data, to_graph
 
 LANGUAGES = ("ruby", "javascript", "go", "python", "java", "php")
 METRICS = ("bleu-cn", "rouge-l", "chrf++")
@@ -58,7 +59,9 @@ def main() -> None:
     outputs: list[dict[str, Any]] = []
     repeats = 0
     for language in LANGUAGES:
-        graphs = [record.graph() for _, record in read_records(arguments.folder / f"{language}.jsonl", language)]
+        graphs = [
+            to_data(record.graph()) for _, record in read_records(arguments.folder / f"{language}.jsonl", language)
+        ]
         texts, without_names = model.generate(graphs), model.generate(map(renamed, graphs))
         for system, written in {
             "model": texts,
@@ -73,8 +76,8 @@ def main() -> None:
         )
         names = {graph.name for graph in graphs}
         alike = (pair["code"] for name, pair in named if name in names and pair["language"] == language)
-        known = {fingerprint(from_code(code, language, "keep")) for code in alike}
-        repeats += sum(fingerprint(graph) in known for graph in graphs)
+        known = {fingerprint(code_graph(code, language, "keep")) for code in alike}
+        repeats += sum(fingerprint(to_graph(graph)) in known for graph in graphs)
 
     for by_language in systems.values():
         by_language["mean"] = {name: statistics.fmean(each[name] for each in by_language.values()) for name in METRICS}

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from graphsum.datasets.splits import SPLITS, load_files
 from graphsum.errors import GraphsumError
+from graphsum.experiments.evaluation import ENSEMBLE, SCORES
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
 from graphsum.metrics.scoring import DEFAULT_METRICS, check_metrics
 from graphsum.training import Config, load_config
-from graphsum.training.evaluation import ENSEMBLE, SCORES
 from graphsum.training.run_folder import RunFolder
 
 GRAPHSUM = (sys.executable, "-m", "graphsum")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import result_path, save
-from graphsum.training import compare
-from graphsum.training.comparison import System
-from graphsum.training.comparison_table import caption, table
+from graphsum.experiments import compare
+from graphsum.experiments.comparison import System
+from graphsum.experiments.comparison_table import caption, table
 from graphsum.viz import plot_comparison
 
 

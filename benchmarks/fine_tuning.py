@@ -4,8 +4,8 @@ import argparse
 
 import graphsum
 from benchmarks.measuring import save
+from graphsum.experiments.finished_run import FinishedRun
 from graphsum.metrics import score
-from graphsum.training.finished_run import FinishedRun
 from graphsum.training.run_data import RunData
 
 METRICS = ("bleu-cn", "rouge-l", "chrf++")
@@ -24,7 +24,7 @@ def main() -> None:
         "minutes": run.history[-1]["minutes"],
     }
     for name, folder in (("before", run.config.base.path), ("after", run.folder.path)):
-        texts = [beam[0].text for _, beam in graphsum.load(folder).search_in_parts(test)]
+        texts = [beam[0].text for _, beam in graphsum.load(folder).search_in_parts(test.graphs())]
         found = score(texts, [graph.references for graph in test], METRICS, lowercase=True, tokenize="words")
         results[name] = {metric: result.value for metric, result in found.items()}
     save("fine_tuning", results)

@@ -14,10 +14,11 @@ from torch_geometric.data import Data
 import graphsum
 from benchmarks.measuring import result_path, save
 from graphsum.datasets import collate
+from graphsum.experiments.comparison import require_one_test_set
+from graphsum.experiments.finished_run import FinishedRun
 from graphsum.io import to_networkx
 from graphsum.nn import GraphTransformerConv
-from graphsum.training.comparison import require_one_test_set
-from graphsum.training.finished_run import FinishedRun
+from graphsum.transforms.conversion import to_graphs
 
 BINS, ATTENTION_GRAPHS = 4, 300
 ERRORS_IN_95_PERCENT = 1.96
@@ -62,7 +63,7 @@ def lead_by_shape(run: FinishedRun, rival: FinishedRun) -> dict[str, dict[str, A
     outputs = {each: each.outputs() for each in (run, rival)}
     require_one_test_set(outputs)
     scores = [np.array(each.score(outputs[each], "chrf++")["chrf++"].per_example) for each in (run, rival)]
-    found = [properties(graph) for graph in run.graphs("test") if graph.references]
+    found = [properties(graph) for graph in run.dataset("test") if graph.references]
     columns = {name: np.array([each[name] for each in found]) for name in found[0]}
     return {name: lead_by_property(values, *scores) for name, values in columns.items() if np.ptp(values)}
 
@@ -75,8 +76,8 @@ def attention_distances(run: FinishedRun) -> list[list[float]]:
     for conv in convs:
         conv.register_message_forward_pre_hook(lambda _, inputs: weights.append(inputs[0]["weight"]))
     total = mass = torch.zeros(())
-    for graph in map(model.preprocessing.graph, run.graphs("test")[:ATTENTION_GRAPHS] if convs else ()):
-        model.network.encode(model.network.encoder.transform(collate([graph], model.vocabulary)))
+    for graph in map(model.preprocess, run.dataset("test")[:ATTENTION_GRAPHS] if convs else ()):
+        model.network.encode(model.network.encoder.transform(collate(to_graphs(graph), model.vocabulary)))
         count, lengths = graph.num_nodes, torch.from_numpy(distances(graph))
         weight = torch.stack(weights).unflatten(1, (count + 1, count + 1))[:, :count, :count][:, lengths.isfinite()]
         total, mass = total + (weight * lengths[lengths.isfinite(), None]).sum(1), mass + weight.sum(1)

@@ -5,11 +5,11 @@ import torch
 from benchmarks.measuring import median_milliseconds, save
 from benchmarks.trees import documented_functions
 from graphsum.datasets import Preprocessing, collate
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.io import from_code
+from graphsum.source.code_graphs import code_graph
 from graphsum.source.functions import Source
 from graphsum.source.languages import language_named
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms import TreeRelations
 
 FUNCTIONS, BATCH = 1024, 64
@@ -18,18 +18,18 @@ FUNCTIONS, BATCH = 1024, 64
 def main() -> None:
     torch.set_num_threads(1)
     sources, preprocessing = [code for code, _ in documented_functions(FUNCTIONS)], Preprocessing()
-    trees = [from_code(code, "python") for code in sources]
-    graphs = [preprocessing.graph(tree) for tree in trees]
+    trees = [code_graph(code, "python", "raise") for code in sources]
+    graphs = [preprocessing.apply(tree) for tree in trees]
     vocabulary = Vocabulary.fit(graphs, VocabularyConfig(), preprocessing)
 
     def batched(graphs: list) -> object:
         return [TreeRelations()(collate(graphs[n : n + BATCH], vocabulary)) for n in range(0, len(graphs), BATCH)]
 
     times = median_milliseconds({
-        "all": lambda: batched([preprocessing.graph(from_code(code, "python")) for code in sources]),
+        "all": lambda: batched([preprocessing.apply(code_graph(code, "python", "raise")) for code in sources]),
         "tree-sitter alone": lambda: [Source(code, language_named("python")).parsed for code in sources],
         "from_code": lambda: [from_code(code, "python") for code in sources],
-        "splitting and cutting": lambda: [preprocessing.graph(tree) for tree in trees],
+        "splitting and cutting": lambda: [preprocessing.apply(tree) for tree in trees],
         "batching and relations": lambda: batched(graphs),
     })  # fmt: skip
     save("preprocessing", {

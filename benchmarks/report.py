@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 from benchmarks.measuring import save
-from graphsum.datasets.trivial_baselines import trivial_texts
-from graphsum.training.finished_run import FinishedRun
+from graphsum.experiments.finished_run import FinishedRun
+from graphsum.experiments.trivial_baselines import trivial_texts
 from graphsum.training.run_folder import Rows
 
 
@@ -40,14 +40,14 @@ def main() -> None:
         if arguments.samples and not is_tuning:
             chosen = rows[:: len(rows) // arguments.samples][: arguments.samples]
             results[folder.name]["samples"] = [row["text"] for row in chosen]
-    rows, test = run.outputs(), run.graphs("test")
+    rows, test = run.outputs(), list(run.dataset("test").graphs())
     if cut := arguments.split_at:
         results |= {
             f"test[:{cut}]": scores(run, rows[:cut], metrics),
             f"test[{cut}:]": scores(run, rows[cut:], metrics),
         }
-    if "node_kind" in test[0]:
-        for name, texts in trivial_texts(run.graphs("train"), test).items():
+    if test[0].is_code:
+        for name, texts in trivial_texts(run.dataset("train").graphs(), test).items():
             results[name] = scores(run, [row | {"text": text} for row, text in zip(rows, texts, strict=True)], metrics)
     save(run.name, results)
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from benchmarks.measuring import peak_megabytes, process_megabytes, save, seconds
 from graphsum.datasets import Preprocessing
-from graphsum.io import read_functions
-from graphsum.io.formats import read_records
+from graphsum.formats.reading import read_records
+from graphsum.source.code_graphs import function_graph
+from graphsum.source.functions import Source
 from graphsum.source.languages import language_of
 
 EXTRA_MEGABYTES = 1024  # beyond what the imports took
@@ -45,9 +46,12 @@ CASES: dict[str, tuple[int, Callable[[int], str]]] = {
 
 
 def read(path: Path) -> None:
-    graphs = read_functions(path) if language_of(path) else (record.graph() for _, record in read_records(path))
+    if language_of(path):
+        graphs = (function_graph(function, all_tokens=False) for function in Source.read(path).functions())
+    else:
+        graphs = (record.graph() for _, record in read_records(path))
     for graph in graphs:
-        Preprocessing().graph(graph)
+        Preprocessing().apply(graph)
 
 
 def main() -> None:

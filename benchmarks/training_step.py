@@ -13,12 +13,13 @@ from torch_geometric.data import Data
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, save
 from benchmarks.trees import documented_functions
 from graphsum.datasets import Preprocessing, batches_by_size, collate
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.hardware import keep_freed_memory, keep_generated_code, training_dtype
-from graphsum.io import from_code
 from graphsum.models import GraphToSequence, ModelConfig
-from graphsum.models.sequences import END, START, Packing
+from graphsum.models.sequences import Packing
+from graphsum.source.code_graphs import code_graph
+from graphsum.text.pieces import END, START
+from graphsum.text.targets import target_text
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 
 BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 2, 200, 30, 30_000
 CONFIG = ModelConfig.checked({
@@ -102,11 +103,11 @@ def main() -> None:
     torch.manual_seed(0)
     preprocessing = Preprocessing(max_nodes=NODES, plain_targets=True)
     functions = documented_functions(BATCH * BATCHES)
-    graphs = [preprocessing.graph(from_code(code, "python")) for code, _ in functions]
+    graphs = [preprocessing.apply(code_graph(code, "python", "raise")) for code, _ in functions]
     for graph, (_, summary) in zip(graphs, functions, strict=True):
         graph.references = [summary]
     vocabulary = Vocabulary.fit(graphs, VocabularyConfig(kind="words"), preprocessing)
-    targets = [[*vocabulary.encode(preprocessing.target(summary)), END][:WORDS] for _, summary in functions]
+    targets = [[*vocabulary.encode(target_text(summary, preprocessing)), END][:WORDS] for _, summary in functions]
     ours = GraphToSequence(CONFIG, vocabulary.sizes._replace(source=VOCABULARY, target=VOCABULARY)).to(DEVICE)
     padded = Padded().to(DEVICE)
 

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 import graphsum
 from benchmarks.measuring import result_path, save
+from graphsum.experiments.finished_run import FinishedRun
 from graphsum.nn import ASTTransConv
-from graphsum.training.finished_run import FinishedRun
 from graphsum.transforms import TreeRelations
 
 RELATIONS = ("ancestor", "sibling")
@@ -18,7 +18,7 @@ FARTHEST, TREES = 20, 1000
 def distance_shares(run: FinishedRun) -> dict[str, list[float]]:
     """Of each relation's pairs, the share at the distances 1, 2, …, with all beyond `FARTHEST` in the last."""
     counts, relate = torch.zeros(2, FARTHEST + 1), TreeRelations(10**6, 10**6)
-    for tree in map(relate, run.graphs("train")[:TREES]):
+    for tree in map(relate, run.dataset("train")[:TREES]):
         place = tree.edge_type, tree.edge_distance.abs().clamp(max=FARTHEST + 1) - 1
         counts.index_put_(place, torch.ones(()), accumulate=True)
     return dict(zip(RELATIONS, (counts / counts.sum(1, keepdim=True)).tolist(), strict=True))

@@ -11,9 +11,9 @@ import networkx as nx
 import torch
 from torch_geometric.data import Data
 
-from graphsum.datasets.mining import reason_to_drop
 from graphsum.io import from_code, read_functions
 from graphsum.source.functions import Source
+from graphsum.source.mining import reason_to_drop
 from graphsum.transforms import SplitSubtokens, Truncate
 
 

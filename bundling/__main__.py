@@ -14,8 +14,8 @@ import torch
 import graphsum
 from benchmarks.measuring import save
 from bundling.corpus import write_corpus
-from graphsum.model_folder import BUNDLED
-from graphsum.training.finished_run import FinishedRun
+from graphsum.experiments.finished_run import FinishedRun
+from graphsum.inference.model_folder import BUNDLED
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import saved_average
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from bundling.fetching import folders_of
 from bundling.sources import Source
-from graphsum.datasets.mining import mine
 from graphsum.files.reading import read_lines
 from graphsum.files.writing import write_json_lines
+from graphsum.source.mining import mine
 from graphsum.source.walking import SourceWalk
 
 

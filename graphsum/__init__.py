@@ -11,7 +11,7 @@ from graphsum.notices import GraphsumWarning
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from graphsum.pipeline import Model
+    from graphsum.inference.model import Model
 
 __version__ = "0.1.0"
 __all__ = ["GraphsumError", "GraphsumWarning", "InputError", "__version__", "load"]
@@ -24,8 +24,8 @@ def load(
 
     A list of folders gives their ensemble. A model with a custom encoder is loaded only with `trust_code`.
     """
-    from graphsum.model_folder import BUNDLED  # here, so that `import graphsum` does not import torch
-    from graphsum.pipeline import Model
+    from graphsum.inference.model import Model
+    from graphsum.inference.model_folder import BUNDLED  # here, so that `import graphsum` does not import torch
 
     folders = [BUNDLED] if folder is None else [folder] if isinstance(folder, str | Path) else folder
     if not folders:

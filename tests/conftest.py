@@ -11,7 +11,7 @@ import torch
 from hypothesis import settings
 
 from graphsum.datasets import graph_dataset
-from graphsum.io.code_records import CodeRecord
+from graphsum.formats.records import Code, Record
 from graphsum.training import load_config, train
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -94,13 +94,15 @@ def toy_run(toy_config, tmp_path_factory):
 @pytest.fixture
 def change_the_parse(monkeypatch):
     """Once called, code gives other trees, as it may after an upgrade."""
-    parse = CodeRecord.graph
+    parse = Record.graph
 
     def parse_differently(record, all_tokens=False):
-        return parse(replace(record, code=record.code.replace("items", "things")), all_tokens)
+        return parse(
+            replace(record, content=Code(record.content.text.replace("items", "things"), "python")), all_tokens
+        )
 
     def change():
-        monkeypatch.setattr(CodeRecord, "graph", parse_differently)
+        monkeypatch.setattr(Record, "graph", parse_differently)
         monkeypatch.setattr(graph_dataset, "_parser_key", lambda: "another parser")
 
     return change

@@ -5,12 +5,10 @@ from pathlib import Path
 import torch
 
 from graphsum.datasets import Preprocessing, collate
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.io.code_records import CodeRecord
-from graphsum.io.graph_record import GraphRecord
+from graphsum.formats.records import Code, Record, labelled_graph
 from graphsum.models import GraphToSequence, ModelConfig
-from graphsum.models.sequences import END
+from graphsum.text.pieces import END
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.training import load_config
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -18,8 +16,13 @@ SYSTEMS = [
     f"{kind}/{path.stem}" for kind in ("code", "ablations", "graph") for path in sorted(CONFIGS.glob(f"{kind}/*"))
 ]
 
+
+def graph_record(tokens, edges, positions, references, kind="other"):
+    return Record(labelled_graph(tokens, edges, positions, kind=kind), references)
+
+
 CODE = [
-    CodeRecord(code, "python", (text,), "")
+    Record(Code(code, "python"), (text,))
     for code, text in {
         "def f(a, b):\n    return max(a, b)": "Pick the greater.",
         "def f(a):\n    for b in a:\n        log.write(b)": "Record each item.",
@@ -28,12 +31,12 @@ CODE = [
     }.items()
 ]
 GRAPHS = [
-    GraphRecord(["want", "boy", "go"], [(0, 1, "A"), (0, 2, "B"), (2, 1, "A")], [0, 1, 1], ("He wants to leave.",)),
-    GraphRecord(
-        ["dogs", "bark", "loudly"], [(1, 0, "A"), (1, 2, "C")], [0, 1, 2], ("Hounds make noise.",), is_sentence=True
+    graph_record(["want", "boy", "go"], [(0, 1, "A"), (0, 2, "B"), (2, 1, "A")], [0, 1, 1], ("He wants to leave.",)),
+    graph_record(
+        ["dogs", "bark", "loudly"], [(1, 0, "A"), (1, 2, "C")], [0, 1, 2], ("Hounds make noise.",), kind="sentence"
     ),
-    GraphRecord(["sun", "moon", "star"], [(0, 1, "B")], [0, 1, 0], ("Look at the sky.",)),
-    GraphRecord(["yes"], [], [0], ("Of course.",)),
+    graph_record(["sun", "moon", "star"], [(0, 1, "B")], [0, 1, 0], ("Look at the sky.",)),
+    graph_record(["yes"], [], [0], ("Of course.",)),
 ]
 
 
@@ -52,7 +55,7 @@ class Subject:
     """A network with its examples."""
 
     def __init__(self, model, preprocessing, records):
-        self.graphs = [preprocessing.graph(preprocessing.parse(record)) for record in records]
+        self.graphs = [preprocessing.apply(record.graph(preprocessing.all_tokens)) for record in records]
         self.vocabulary = Vocabulary.fit(self.graphs * 2, VocabularyConfig(size=400), preprocessing)
         torch.manual_seed(0)
         self.network = GraphToSequence(model, self.vocabulary.sizes).eval()

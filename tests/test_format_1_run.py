@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from graphsum import InputError
-from graphsum.datasets.fingerprint import fingerprint
-from graphsum.io import from_code
-from graphsum.training import compare, evaluate, load_config, train
+from graphsum.experiments import compare, evaluate
+from graphsum.graph.fingerprint import fingerprint
+from graphsum.source.code_graphs import code_graph
+from graphsum.training import load_config, train
 
 pytestmark = pytest.mark.filterwarnings("error:Some examples are read differently")
 
@@ -101,4 +102,4 @@ def test_its_fingerprints_count_in_a_run_that_starts_from_it():
     ],
 )
 def test_the_languages_whose_stored_fingerprints_are_trusted_still_give_them(language, code, stored):
-    assert fingerprint(from_code(code, language)) == stored
+    assert fingerprint(code_graph(code, language, "keep")) == stored

@@ -16,9 +16,11 @@ import graphsum
 from graphsum import InputError
 from graphsum.cli import app
 from graphsum.datasets import collate
+from graphsum.experiments import evaluate
 from graphsum.io import from_amr, from_triples
-from graphsum.models.sequences import END, START
-from graphsum.training import evaluate, load_config, train
+from graphsum.text.pieces import END, START
+from graphsum.training import load_config, train
+from graphsum.transforms.conversion import to_graphs
 from tests.test_docs import run_examples
 
 CONFIG = """
@@ -95,7 +97,7 @@ def test_a_large_graph_is_refused_by_name_and_size(model):
 def test_an_ensemble_averages_probabilities(folder, model, toy_run):
     graph = from_amr(example("Alan_Bean", "New_York", "1,5.0")[0])
     members = [graphsum.load(folder / name) for name in ("run", "brief")]
-    batch = model.network.encoder.transform(collate([model.preprocessing.graph(graph)], model.vocabulary))
+    batch = model.network.encoder.transform(collate(to_graphs(model.preprocess(graph)), model.vocabulary))
     (word,), probabilities = model.vocabulary.encode("pays"), []
     with torch.no_grad():
         for network in (member.network for member in members):
@@ -176,7 +178,8 @@ def test_unseen_labels_and_cut_texts_are_reported(folder, model, tmp_path):
 
 @pytest.mark.parametrize("name", ["edge_type", "edge_attr", "edge_role"])
 def test_labels_that_a_model_cannot_read_are_refused(model, name):
-    graph = Data(num_nodes=2, node_token=["a", "b"], edge_index=torch.tensor([[0], [1]]), **{name: torch.tensor([1])})
+    graph = Data(num_nodes=2, node_token=["a", "b"], edge_index=torch.tensor([[0, 1], [1, 0]]))
+    graph[name] = torch.tensor([1, 2])
     with pytest.raises(InputError, match=f"does not read {name}.*edge_token"):
         model.generate(graph)
 
@@ -192,6 +195,6 @@ def test_a_long_label_is_not_padded_for_the_other_graphs(model):
     shapes = []
     layer = model.network.decoder.blocks[0].graph_kv
     with layer.register_forward_hook(lambda _, inputs, output: shapes.append(len(output))):
-        beams = model.search(graphs, max_length=2)
+        beams = model.search(to_graphs(graphs), max_length=2)
     assert shapes == [63, 1]
-    assert beams[5] == model.search(graphs[5:6], max_length=2)[0]
+    assert beams[5] == model.search(to_graphs(graphs[5:6]), max_length=2)[0]

@@ -11,8 +11,8 @@ import torch
 from numba.core import caching, config
 
 from graphsum import hardware
+from graphsum.graph.compiling import compiled
 from graphsum.ops import threads
-from graphsum.ops.compiling import compiled
 
 
 @pytest.mark.parametrize(

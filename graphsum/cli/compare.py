@@ -20,12 +20,12 @@ def compare(
     overwrite: Overwrite = False,
 ) -> None:
     """Print one table over evaluated runs, with the spread over seeds and a significance test."""
-    from graphsum import training, viz
-    from graphsum.training.comparison_table import caption, table
+    from graphsum import experiments, viz
+    from graphsum.experiments.comparison_table import caption, table
 
     if plot:
         viz.check_picture(plot, overwrite)
-    result = training.compare(runs, main, metric or (), evaluation)
+    result = experiments.compare(runs, main, metric or (), evaluation)
     for line in table(result, format_).split("\n"):
         show(line)
     for line in (caption(result), *result.remarks):

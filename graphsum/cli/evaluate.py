@@ -28,12 +28,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Generate and score, with and without the examples that repeat training input."""
-    from graphsum import training
+    from graphsum import experiments
     from graphsum.metrics import DEFAULT_METRICS
 
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=None)
-        result = training.evaluate(
+        result = experiments.evaluate(
             run,
             file,
             split,

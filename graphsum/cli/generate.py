@@ -38,7 +38,7 @@ def generate(
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
             for key, note in _NOTES.items():
-                if graph.get(key):
+                if getattr(graph, key):
                     say(f"{graph.origin}: {note}")
             if any(hypothesis.cut for hypothesis in hypotheses):
                 say(f"{graph.origin}: a text was cut at decoding.max_length: raise it with --max-length")

@@ -31,8 +31,8 @@ def mine(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the documented functions of some source code as JSON lines, to train on."""
-    from graphsum.datasets import mining
     from graphsum.files.writing import check_output, write_json_lines
+    from graphsum.source import mining
     from graphsum.source.walking import SourceWalk
 
     check_output(output, overwrite)

@@ -21,8 +21,9 @@ def show(
 ) -> None:
     """Draw a graph, and with a model where each generated word came from."""
     from graphsum import viz
-    from graphsum.explanation import explain
-    from graphsum.io.choosing import read_one
+    from graphsum.formats.choosing import read_one
+    from graphsum.inference.explanation import explain
+    from graphsum.transforms.conversion import to_data
 
     if model and bundled:
         raise typer.BadParameter("give either --model or --bundled")
@@ -32,7 +33,7 @@ def show(
         return
     loaded = graphsum.load(model, trust_code=trust_code)
     with warnings.catch_warnings(record=True) as caught:
-        explanation = explain(loaded, read_one(file, which, language, loaded.preprocessing.all_tokens))
+        explanation = explain(loaded, to_data(read_one(file, which, language, loaded.preprocessing.all_tokens)))
     for warning in caught:
         terminal.say(f"{file}: {warning.message}")
     viz.draw_graph(explanation, output)

@@ -89,9 +89,6 @@ class Columns:
         self._offsets = dict(zip(dtypes, offsets.T, strict=True))
         self.flat = {name: _mapped(folder / f"{name}.bin", dtype) for name, dtype in dtypes.items()}
 
-    def lengths(self, name: str) -> np.ndarray:
-        return np.diff(self._offsets[name])
-
     def get(self, name: str, row: int) -> np.ndarray:
         return self.flat[name][self._offsets[name][row] : self._offsets[name][row + 1]]
 

@@ -3,9 +3,10 @@
 import numpy as np
 import torch
 
-from graphsum.datasets.config import DataConfig, DataFile, Preprocessing, Split
+from graphsum.datasets.config import DataConfig, DataFile, Split
 from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.errors import InputError
+from graphsum.graph.preprocessing import Preprocessing
 
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
 
@@ -61,5 +62,7 @@ def _groups(corpus: GraphDataset, split_by: str | None) -> np.ndarray:
     group = corpus.facts("fingerprint" if split_by == "content" else split_by)
     if not group.all():
         field = "`path`" if split_by == "file" else "`project` or `repo`"
-        raise InputError(f"to split by {split_by}, every record needs {field}", corpus[int(group.argmin())].origin)
+        raise InputError(
+            f"to split by {split_by}, every record needs {field}", corpus.graph(int(group.argmin())).origin
+        )
     return group

@@ -4,20 +4,20 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
+from graphsum.models.baselines.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
+from graphsum.models.baselines.code_transformer import CodeTransformerConfig
+from graphsum.models.baselines.gnn import GATConfig, GCNConfig, LocalTransformerConfig
+from graphsum.models.baselines.graph_lstm import GraphLSTMConfig
+from graphsum.models.baselines.joined import JoinedConfig
+from graphsum.models.baselines.levi import DCGCNConfig, GGNNConfig
+from graphsum.models.baselines.sequence import EmbeddingsConfig, LSTMConfig, TransformerConfig
+from graphsum.models.baselines.syntactic_gcn import SyntacticGCNConfig
+from graphsum.models.baselines.tree_lstm import TreeLSTMConfig
 from graphsum.models.decoders.lstm import LSTMDecoderConfig
 from graphsum.models.decoders.transformer import TransformerDecoderConfig
 from graphsum.models.encoders.ast_trans import ASTTransConfig
-from graphsum.models.encoders.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
-from graphsum.models.encoders.code_transformer import CodeTransformerConfig
 from graphsum.models.encoders.custom import CustomConfig
-from graphsum.models.encoders.gnn import GATConfig, GCNConfig, LocalTransformerConfig
-from graphsum.models.encoders.graph_lstm import GraphLSTMConfig
 from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
-from graphsum.models.encoders.joined import JoinedConfig
-from graphsum.models.encoders.levi import DCGCNConfig, GGNNConfig
-from graphsum.models.encoders.sequence import EmbeddingsConfig, LSTMConfig, TransformerConfig
-from graphsum.models.encoders.syntactic_gcn import SyntacticGCNConfig
-from graphsum.models.encoders.tree_lstm import TreeLSTMConfig
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
 
 AnyEncoder = (

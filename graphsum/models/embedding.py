@@ -3,10 +3,11 @@
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
+from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded
-from graphsum.models.sequences import MAX_PIECES, STYLES, Memory, Packing
+from graphsum.models.sequences import Memory, Packing
+from graphsum.text.pieces import MAX_PIECES, STYLES
 
 _KINDS = 3
 
@@ -23,7 +24,7 @@ class PieceEmbedding(nn.Module):
         self.previous_gain = nn.Parameter(0.5 * torch.randn(width))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, batch: Data) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: GraphBatch) -> tuple[Tensor, Tensor]:
         """Node features [N, width], and what each piece adds to its node's state [pieces, width]."""
         plain = F.embedding(batch.piece_id, self.table) * self.table.size(1) ** 0.5
         role = batch.node_kind[batch.piece_node] * STYLES + batch.piece_style
@@ -35,7 +36,7 @@ class PieceEmbedding(nn.Module):
         follows = batch.piece_rank.nonzero().squeeze(1)
         return nodes, pieces.index_add(0, follows, plain.index_select(0, follows - 1) * self.previous_gain)
 
-    def memory(self, encoded: Encoded, pieces: Tensor, batch: Data) -> Memory:
+    def memory(self, encoded: Encoded, pieces: Tensor, batch: GraphBatch) -> Memory:
         piece, state = pieces_in_view(encoded, batch)
         node = batch.piece_node[piece]
         packing, is_text = Packing.of(torch.bincount(batch.batch[node])), batch.node_kind[node] > 0
@@ -48,7 +49,7 @@ class PieceEmbedding(nn.Module):
         )
 
 
-def pieces_in_view(encoded: Encoded, batch: Data) -> tuple[Tensor, Tensor]:
+def pieces_in_view(encoded: Encoded, batch: GraphBatch) -> tuple[Tensor, Tensor]:
     """The pieces that the decoder sees, in order, and the row of each in the encoder's states."""
     if encoded.node is None:
         return torch.arange(len(batch.piece_node), device=batch.piece_node.device), batch.piece_node

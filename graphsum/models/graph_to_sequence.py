@@ -1,15 +1,16 @@
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
+from graphsum.models.batch import GraphBatch
 from graphsum.models.config import ModelConfig
 from graphsum.models.decoders.base import Cache
 from graphsum.models.embedding import PieceEmbedding
 from graphsum.models.encoders.base import Encoded
 from graphsum.models.output import Output
-from graphsum.models.sequences import Memory, VocabularySizes, shifted
+from graphsum.models.sequences import Memory, shifted
 from graphsum.nn.blocks import dropout
+from graphsum.text.pieces import VocabularySizes
 
 
 class GraphToSequence(nn.Module):
@@ -30,7 +31,7 @@ class GraphToSequence(nn.Module):
         """Embeds the decoder's input and scores its output."""
         return self.embedding.table[: self.sizes.target] if self.own_target_table is None else self.own_target_table
 
-    def encode(self, batch: Data) -> tuple[Encoded, Memory]:
+    def encode(self, batch: GraphBatch) -> tuple[Encoded, Memory]:
         """The encoder's states, and the decoder's view of them."""
         nodes, pieces = self.embedding(batch)
         if self.training and self.config.token_dropout:  # the decoder still sees the pieces, and can copy them
@@ -38,7 +39,7 @@ class GraphToSequence(nn.Module):
         encoded = self.encoder(dropout(nodes, self.config.dropout, self.training), batch)
         return encoded, self.embedding.memory(encoded, pieces, batch)
 
-    def forward(self, batch: Data, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: GraphBatch, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
         """The loss and the negative log-likelihood, each summed over the target pieces."""
         _, loss, surprises = self.read(self.encode(batch)[1], batch.target_id, batch.target_length, label_smoothing)
         return loss, surprises.detach().sum()
@@ -49,7 +50,7 @@ class GraphToSequence(nn.Module):
         states = self.decoder(F.embedding(previous, table), packing, memory)
         return states[: len(ids)], *self.output.loss(states, table, memory, ids, packing, smoothing)
 
-    def start(self, batch: Data, hypotheses: int, max_length: int) -> Cache:
+    def start(self, batch: GraphBatch, hypotheses: int, max_length: int) -> Cache:
         return self.decoder.start(self.encode(batch)[1], hypotheses, max_length)
 
     def step(self, previous: Tensor, cache: Cache) -> Tensor:

@@ -1,4 +1,4 @@
-"""The ids that every vocabulary reserves, and sequences of different lengths."""
+"""Sequences of different lengths."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,26 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from graphsum.nn.shapes import rounded
-
-UNKNOWN, START, END = 0, 1, 2
-STYLES = 6  # lower case, capitalized or upper case; after a space or not
-MAX_PIECES = 32  # of a syntax tree's leaf; nodes of other graphs are read whole
-
-
-class VocabularySizes(NamedTuple):
-    """With `shared`, the target's ids are the first of the source's."""
-
-    source: int
-    target: int
-    shared: bool
-    roles: int
-
-
-class Spelling(NamedTuple):
-    """What search needs to know of the V pieces that can be written. A piece may hold part of a character."""
-
-    starts_word: Tensor  # [V]
-    missing_bytes: Tensor  # [4, V]: of the last character after a piece, by those before it; huge if it cannot follow
+from graphsum.text.pieces import START
 
 
 @dataclass

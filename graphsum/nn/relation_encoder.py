@@ -5,8 +5,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
+from graphsum.graph.paths import num_labels
 from graphsum.nn.arguments import check_path_labels
-from graphsum.transforms.path_search import num_labels
 
 _CHUNK = 8192  # trie nodes whose gates are in memory at a time
 

@@ -11,7 +11,7 @@ Arrays are C-contiguous and are read by flat offsets: `qkv` is [N, 3, heads, wid
 import numpy as np
 from numpy.typing import NDArray as Array
 
-from graphsum.ops.compiling import compiled
+from graphsum.graph.compiling import compiled
 from graphsum.ops.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
 
 MAX_HEADS = 8  # two random numbers have 16 bits for each

@@ -9,12 +9,14 @@ from typing import Any, Literal, Self
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 from ruamel.yaml import YAML
 
-from graphsum.datasets.config import DataConfig, Preprocessing, VocabularyConfig
+from graphsum.datasets.config import DataConfig
 from graphsum.errors import InputError
+from graphsum.graph.preprocessing import Preprocessing
+from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
-from graphsum.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.settings import Probability, Settings
+from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
 

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import torch
-from torch_geometric.data import Data
 
 from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size, collate
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
-from graphsum.io.code_records import summaries_file
-from graphsum.models.sequences import END
+from graphsum.formats.code_records import summaries_file
+from graphsum.models import GraphBatch
+from graphsum.text.pieces import END
+from graphsum.text.targets import target_text
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.renaming import nameless, renamed
 
 UNSEEN_LABEL = "with an edge label that the vocabulary lacks (all such are read as one)"
@@ -32,12 +33,12 @@ class Examples:
     def batches(self, batch_size: int, order: np.random.Generator | None = None) -> list[np.ndarray]:
         return batches_by_size(self._size, batch_size, order)
 
-    def collate(self, rows: np.ndarray, renaming: float = 0.0, name_hiding: float = 0.0) -> Data:
+    def collate(self, rows: np.ndarray, renaming: float = 0.0, name_hiding: float = 0.0) -> GraphBatch:
         """`renaming` and `name_hiding` are shares of the examples. Which ones follows from torch's random state."""
         draw = random.Random(int(torch.randint(2**62, ())) if renaming or name_hiding else 0)
         graphs, targets = [], []
         for number, reference in zip(self._graph[rows].tolist(), self._reference[rows].tolist(), strict=True):
-            graph = self.dataset[number]
+            graph = self.dataset.graph(number)
             text = graph.references[reference]
             if draw.random() < renaming:
                 graph, text = renamed(graph, text, self.vocabulary, draw)
@@ -50,7 +51,7 @@ class Examples:
     def problems(self) -> list[tuple[str, int]]:
         """The dataset's own, the targets that are too long, and the graphs with unknown edge labels."""
         found = list(problems(self.dataset))
-        for row, graph in enumerate(self.dataset):
+        for row, graph in enumerate(self.dataset.graphs()):
             if any(len(self._target(text)) > self.preprocessing.max_target_length for text in graph.references):
                 found.append(("with a text past max_target_length (cut for the loss)", row))
             if self.vocabulary.unseen_labels(graph):
@@ -58,7 +59,7 @@ class Examples:
         return found
 
     def _target(self, text: str) -> list[int]:
-        return [*self.vocabulary.encode(self.preprocessing.target(text)), END]
+        return [*self.vocabulary.encode(target_text(text, self.preprocessing)), END]
 
 
 def require_references(dataset: GraphDataset) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from graphsum.errors import InputError
-from graphsum.model_folder import SavedConfig
+from graphsum.inference.model_folder import SavedConfig
 from graphsum.training.config import Config, leaves
 
 # Limits on how much is read, and the form of the texts to learn. Any other setting is kept, so a new one is safe.

@@ -1,15 +1,15 @@
 """Changing the names in training examples, so that a model cannot lean on knowing them."""
 
-import copy
 import random
+from dataclasses import replace
 
 import numpy as np
 import regex
-from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.io.syntax_tree import NAME
-from graphsum.transforms.forest import parents, take_nodes
+from graphsum.graph.editing import take_nodes
+from graphsum.graph.forest import parents
+from graphsum.graph.graph import NAME, Graph
+from graphsum.text.vocabulary import Vocabulary
 
 # Shorter ones are mostly `The`, `It`, days and months.
 _NAME = regex.compile(r"(?<![\p{L}\p{M}\p{N}])(?:\p{Lu}[\p{L}\p{M}]{3,}|[0-9]{3,})(?![\p{L}\p{M}\p{N}])")
@@ -17,27 +17,26 @@ _SHARE = 0.7  # of an example's names, so that new ones also stand beside known 
 _NO_NAME = "f"
 
 
-def nameless(graph: Data, text: str) -> Data:
+def nameless(graph: Graph, text: str) -> Graph:
     """The function under the name `f`, so that its text must come from its body. If the text spells out the
     name, it stays."""
-    if "node_kind" not in graph or not graph.name or regex.search(rf"(?<!\w){regex.escape(graph.name)}(?!\w)", text):
+    if not graph.is_code or not graph.name or regex.search(rf"(?<!\w){regex.escape(graph.name)}(?!\w)", text):
         return graph
-    name_nodes = np.flatnonzero(graph.node_kind.numpy() == NAME)
-    graph = take_nodes(graph, parents(graph), np.setdiff1d(np.arange(graph.num_nodes), name_nodes[1:]))
+    name_nodes = np.flatnonzero(graph.node_kind == NAME)
+    parent = parents(graph.edge_index, graph.num_nodes)
+    graph = take_nodes(graph, parent, np.setdiff1d(np.arange(graph.num_nodes), name_nodes[1:]))
     for node in name_nodes[:1].tolist():
         graph.node_token[node] = _NO_NAME
     return graph
 
 
-def renamed(graph: Data, text: str, vocabulary: Vocabulary, draw: random.Random) -> tuple[Data, str]:
+def renamed(graph: Graph, text: str, vocabulary: Vocabulary, draw: random.Random) -> tuple[Graph, str]:
     """Replace capitalized words and numbers that a graph and its text share, in the same way in both.
     A model that could learn the real ones by heart must copy these."""
     shared = sorted(set(_NAME.findall(" ".join(graph.node_token))) & set(_NAME.findall(text)))
     new = {word: _made_up(word, vocabulary, draw) for word in shared if draw.random() < _SHARE}
     text, *tokens = (_NAME.sub(lambda match: new.get(match[0], match[0]), old) for old in (text, *graph.node_token))
-    graph = copy.copy(graph)
-    graph.node_token = tokens
-    return graph, text
+    return replace(graph, node_token=tokens), text
 
 
 def _made_up(word: str, vocabulary: Vocabulary, draw: random.Random) -> str:

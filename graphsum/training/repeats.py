@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.fingerprint import load_fingerprints
-from graphsum.datasets.graph_dataset import name_hash
 from graphsum.errors import InputError
-from graphsum.model_folder import BUNDLED
+from graphsum.formats.cache_rows import name_hash
+from graphsum.graph.fingerprint import load_fingerprints
+from graphsum.inference.model_folder import BUNDLED
 from graphsum.training.config import BUNDLED_NAME, Config
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.run_data import RunData

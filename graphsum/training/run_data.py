@@ -11,10 +11,10 @@ import torch
 
 from graphsum.datasets import GraphDataset, Preprocessing
 from graphsum.datasets.config import Split
-from graphsum.datasets.fingerprint import load_fingerprints
 from graphsum.datasets.splits import SPLITS, load_files, split_corpus
 from graphsum.errors import InputError, reading_own
-from graphsum.tensor_files import load_tensors, save_tensors
+from graphsum.graph.fingerprint import load_fingerprints
+from graphsum.inference.tensor_files import load_tensors, save_tensors
 from graphsum.training.config import Config
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import saved_progress

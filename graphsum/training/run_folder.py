@@ -8,10 +8,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from graphsum.datasets.fingerprint import FINGERPRINTS
 from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_lines
-from graphsum.model_folder import BEST, TOKENIZER
+from graphsum.graph.fingerprint import FINGERPRINTS
+from graphsum.inference.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import torch
 
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.fingerprint import save_fingerprints
 from graphsum.datasets.splits import load_files, split_corpus
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.errors import InputError
 from graphsum.files.writing import write_json_lines, write_text
-from graphsum.model_folder import WEIGHTS, ModelFolder
+from graphsum.graph.fingerprint import save_fingerprints
+from graphsum.inference.model_folder import WEIGHTS, ModelFolder
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config
 from graphsum.training.examples import Examples, require_references
 from graphsum.training.processes import Processes
@@ -51,13 +51,13 @@ def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Proc
     def vocabulary_text() -> str:
         if base := config.base:
             return base.vocabulary().to_json()
-        return Vocabulary.fit(datasets.training, config.vocabulary, config.preprocessing).to_json()
+        return Vocabulary.fit(datasets.training.graphs(), config.vocabulary, config.preprocessing).to_json()
 
     trainer = _trainer(config, datasets, processes.from_main(vocabulary_text), processes)
     if weights := processes.from_main(lambda: base.weights() if (base := config.base) else None):
         trainer.start_from(weights)
-    trainer.model.check(datasets.training)
-    trainer.model.check(datasets.validation)
+    trainer.model.check(datasets.training.graphs())
+    trainer.model.check(datasets.validation.graphs())
     processes.from_main(lambda: _start_folder(trainer, folder, datasets))
     return trainer
 
@@ -91,7 +91,7 @@ def _start_folder(trainer: Trainer, folder: RunFolder, datasets: Datasets) -> No
     record.save(folder, datasets.rows)
     write_text(folder.tokenizer, trainer.model.vocabulary.to_json())
     write_json_lines(folder.problems, (
-        {"split": split, "origin": examples.dataset[row].origin, "problem": problem}
+        {"split": split, "origin": examples.dataset.graph(row).origin, "problem": problem}
         for split, examples in trainer.splits.items() for problem, row in examples.problems
     ))  # fmt: skip
     write_text(folder.config, trainer.config.to_yaml())

@@ -10,7 +10,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from graphsum.errors import InputError, reading_own
-from graphsum.tensor_files import load_tensors, save_tensors
+from graphsum.inference.tensor_files import load_tensors, save_tensors
 from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
 from graphsum.datasets.batching import training_parts
 from graphsum.errors import GraphsumError, InputError
 from graphsum.hardware import peak_megabytes, training_dtype
-from graphsum.models import GraphToSequence
-from graphsum.pipeline import Model
-from graphsum.tensor_files import first_non_finite
+from graphsum.inference.model import Model
+from graphsum.inference.tensor_files import first_non_finite
+from graphsum.models import GraphBatch, GraphToSequence
 from graphsum.training.config import Config, OptimizerConfig
 from graphsum.training.examples import Examples
 from graphsum.training.optimizers import build_optimizers, learning_rate
@@ -98,7 +97,7 @@ class Trainer:
         if (metric := self.config.training.metric) != "loss":
             dataset = self.validation.dataset
             own = self.processes.share(np.flatnonzero(dataset.facts("num_references")).tolist())
-            beams = self.model.search_in_parts((dataset[row] for row in own), beam=1)
+            beams = self.model.search_in_parts(map(dataset.graph, own), beam=1)
             outputs = self.processes.join([(beam[0].text, graph.references) for graph, beam in beams])
             results[metric] = self.processes.from_main(
                 lambda: self.config.scoring.score(outputs, [metric])[metric].value
@@ -149,7 +148,7 @@ class Trainer:
 
     def _own_parts(
         self, network: GraphToSequence, examples: Examples, rows: np.ndarray, *changes: float
-    ) -> Iterator[Data]:
+    ) -> Iterator[GraphBatch]:
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
                 for batch in training_parts(part, lambda rows: examples.collate(rows, *changes)):

@@ -8,11 +8,8 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data
 
 from graphsum.errors import InputError
-
-
-def is_about_graph(name: str) -> bool:
-    """Whether an attribute is known not to be the nodes', whatever its length."""
-    return name in ("edge_index", "num_nodes", "references", "is_sentence") or name.startswith("graph_")
+from graphsum.graph.fields import length_of
+from graphsum.graph.forest import parents
 
 
 def edges_of(data: Data) -> Tensor:
@@ -20,14 +17,9 @@ def edges_of(data: Data) -> Tensor:
     return torch.zeros(2, 0, dtype=torch.long) if (edge_index := data.edge_index) is None else edge_index
 
 
-def check_node_numbers(edges: np.ndarray, count: int) -> None:
-    if edges.size and not 0 <= edges.min() <= edges.max() < count:
-        raise InputError(f"edge_index holds a node number out of range: the graph has {count} nodes")
-
-
-def node_kinds(graph: Data) -> list[int]:
-    """Outside syntax trees, every node is text."""
-    return [1] * graph.num_nodes if (kinds := graph.get("node_kind")) is None else kinds.tolist()
+def parents_of(data: Data) -> np.ndarray:
+    """Each node's parent in a forest, or -1 for a root."""
+    return parents(edges_of(data).numpy(force=True), data.num_nodes)
 
 
 def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
@@ -36,9 +28,9 @@ def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
     for name, value in batch.to_dict().items():
         if name in batch._slice_dict or name in ("batch", "ptr", "num_nodes") or name.endswith(("_batch", "_ptr")):
             continue
-        if name.startswith("edge_") and _length(value) == edges_of(batch).size(1) and not name.endswith("_index"):
+        if name.startswith("edge_") and length_of(value) == edges_of(batch).size(1) and not name.endswith("_index"):
             _split_among_edges(name, value, graphs)
-        elif isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not is_about_graph(name):
+        elif isinstance(value, Tensor) and value.shape[:1] == (batch.num_nodes,) and not _is_about_graph(name):
             for graph, part in zip(graphs, value.split(batch.ptr.diff().tolist()), strict=True):
                 graph[name] = part
         elif name in ("edge_role", "edge_type", "edge_attr", "edge_token"):
@@ -48,8 +40,8 @@ def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
     return Batch.from_data_list([transform(graph) for graph in graphs]).update(unsplit)
 
 
-def _length(value: object) -> int | None:
-    return len(value) if isinstance(value, list) or (isinstance(value, Tensor) and value.dim()) else None
+def _is_about_graph(name: str) -> bool:
+    return name == "is_sentence" or name.startswith("graph_")
 
 
 def _split_among_edges(name: str, values: Tensor | list[object], graphs: list[Data]) -> None:

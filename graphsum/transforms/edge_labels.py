@@ -1,10 +1,14 @@
 """Edge labels that are given as tensors, as PyG's data sets give them."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
 from graphsum.errors import InputError
+from graphsum.graph.graph import Graph
 from graphsum.transforms.attributes import edges_of
 
 _ADVICE = "set edge_role to one integer, from 0, for each edge"
@@ -14,6 +18,17 @@ def label_attributes(data: Data) -> list[str]:
     """Which of `edge_type` and `edge_attr` a graph with edges has."""
     names = [name for name in ("edge_type", "edge_attr") if data.get(name) is not None]
     return names if edges_of(data).numel() else []
+
+
+def refuse_labels_in_tensors(graphs: Iterable[Graph]) -> None:
+    """A trained model knows labels by their text, so it would ignore any others."""
+    for graph in graphs:
+        ignored: list[str] = [name for name in ("edge_type", "edge_attr") if name in graph.fields]
+        if "edge_role" in graph.fields and len(np.unique(graph.fields["edge_role"].value)) > 1:
+            ignored.append("edge_role")  # `TokenIds` gives unlabelled edges one and the same
+        if ignored and graph.num_edges and not any(graph.edge_token or ()):
+            cause = f"a model does not read {ignored[0]}: delete it, or set edge_token to each edge's label as text"
+            raise InputError(cause, graph.origin)
 
 
 def edge_roles(data: Data) -> Tensor | None:

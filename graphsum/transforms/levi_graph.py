@@ -1,9 +1,8 @@
-import torch
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
-from graphsum.transforms.attributes import each_graph
-from graphsum.transforms.extension import append_nodes
+from graphsum.graph.levi import levi_graph
+from graphsum.transforms.graph_transform import transformed
 
 
 class LeviGraph(BaseTransform):
@@ -15,17 +14,4 @@ class LeviGraph(BaseTransform):
     """
 
     def forward(self, data: Data) -> Data:
-        if isinstance(data, Batch):
-            return each_graph(self, data)
-        if not any(data.get("edge_token", ())):
-            return data
-        (source, target), labels, count = data.edge_index, data.edge_token, data.num_nodes
-        for name in [name for name, _ in data.items() if name.startswith("edge_")]:
-            del data[name]
-        append_nodes(data, labels)
-        middle = torch.arange(count, data.num_nodes, device=source.device)
-        data.edge_index = torch.stack([torch.cat([source, middle]), torch.cat([middle, target])])
-        data.edge_token = ["source"] * len(labels) + ["target"] * len(labels)
-        if "node_position" in data:
-            data.node_position = data.node_position.index_copy(0, middle, data.node_position[source])
-        return data
+        return transformed(data, levi_graph, adds="preprocessed")

@@ -1,16 +1,14 @@
 import numpy as np
 import torch
-from torch import Tensor
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
+from graphsum.graph.editing import append_nodes
+from graphsum.graph.paths import MAX_NODES, MAX_PATHS, PathLimits
 from graphsum.transforms.attributes import each_graph, edges_of
 from graphsum.transforms.edge_labels import edge_roles
-from graphsum.transforms.extension import append_nodes
-from graphsum.transforms.path_search import all_pairs
-
-MAX_NODES, MAX_PATHS = 2_000, 250_000
+from graphsum.transforms.graph_transform import transformed
 
 
 class ShortestPaths(BaseTransform):
@@ -41,26 +39,21 @@ class ShortestPaths(BaseTransform):
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):
             return each_graph(self, data)
+        edges = edges_of(data)
         roles = edge_roles(data)
-        count, name = data.num_nodes, data.get("origin") or data.get("name") or None
-        if count > self.max_nodes:
-            raise InputError(f"the graph has {count:,} nodes, and max_nodes is {self.max_nodes:,}", name)
-        pairs = all_pairs(edges_of(data), roles, torch.tensor([count]), self.max_length, self.global_node)
-        if len(pairs[1]) > self.max_paths and (paths := _count_distinct(pairs[1])) > self.max_paths:
-            size = f"{count:,} nodes and {paths:,} distinct paths"
-            raise InputError(f"the graph has {size}, and max_paths is {self.max_paths:,}", name)
-        data.num_nodes = count
+        pairs = PathLimits(self.max_length, self.global_node, self.max_nodes, self.max_paths).pairs(
+            edges.long().numpy(force=True),
+            np.zeros(edges.size(1), np.int64) if roles is None else roles.numpy(force=True),
+            data.num_nodes,
+            data.get("origin") or data.get("name") or None,
+        )
+        data.num_nodes = data.num_nodes  # PyG would infer it from the pairs
         if self.global_node:
-            append_nodes(data, ["<global>"])
-        data.pair_index, data.pair_labels = pairs
+            data = transformed(data, lambda graph: append_nodes(graph, ["<global>"]))
+        for name, array in pairs._asdict().items():
+            data[name] = torch.from_numpy(array).to(edges.device)
         return data
 
     def __repr__(self) -> str:
         limits = f"max_nodes={self.max_nodes}, max_paths={self.max_paths}"
         return f"{type(self).__name__}(max_length={self.max_length}, global_node={self.global_node}, {limits})"
-
-
-def _count_distinct(rows: Tensor) -> int:
-    """By 64-bit hashes, which sort many times faster than rows. A collision could only count one too few."""
-    weights = np.random.default_rng(0).integers(2**63, size=rows.size(1)) | 1
-    return int(np.count_nonzero(np.diff(np.sort(rows.cpu().numpy() @ weights)))) + 1

@@ -10,11 +10,9 @@ from torch_geometric.transforms import BaseTransform
 from graphsum.errors import InputError
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
+from graphsum.text.token_table import TokenTable, by_frequency
 from graphsum.transforms.attributes import each_graph
 from graphsum.transforms.edge_labels import edge_roles, label_attributes
-
-UNKNOWN = 1
-_RESERVED = 2
 
 
 class TokenIds(BaseTransform):
@@ -28,19 +26,20 @@ class TokenIds(BaseTransform):
     """
 
     def __init__(self, tokens: Sequence[str], roles: Sequence[str] = ()) -> None:
-        self.tokens, self.roles = list(tokens), list(roles)
-        self._token_id = {token: id_ for id_, token in enumerate(tokens, _RESERVED)}
-        self._role_id = {role: id_ for id_, role in enumerate(roles, _RESERVED)}
+        self.tokens = list(tokens)
+        self.roles = list(roles)
+        self._token_table = TokenTable(tokens)
+        self._role_table = TokenTable(roles)
 
     @property
     def num_tokens(self) -> int:
         """The size of an embedding for `x`."""
-        return len(self.tokens) + _RESERVED
+        return self._token_table.size
 
     @property
     def num_roles(self) -> int:
         """The size of an embedding for `edge_role`."""
-        return len(self.roles) + _RESERVED
+        return self._role_table.size
 
     @classmethod
     def fit(cls, graphs: Iterable[Data], max_tokens: int | None = None, min_count: int = 1) -> "TokenIds":
@@ -69,21 +68,13 @@ class TokenIds(BaseTransform):
         if isinstance(data, Batch):
             return each_graph(self, data)
         device = None if data.edge_index is None else data.edge_index.device
-        ids = [self._token_id.get(token, UNKNOWN) for token in data.node_token]
+        ids = self._token_table.ids(data.node_token)
         data.x = torch.tensor(ids, dtype=torch.long, device=device)
         if "edge_token" in data and not any(data.edge_token) and label_attributes(data):
             data.edge_role = edge_roles(data)  # readers give unlabelled edges empty tokens, which must not hide these
         elif "edge_token" in data:
-            data.edge_role = torch.tensor(self.role_ids(data.edge_token), dtype=torch.long, device=device)
+            data.edge_role = torch.tensor(self._role_table.ids(data.edge_token), dtype=torch.long, device=device)
         return data
-
-    def role_ids(self, labels: Iterable[str]) -> list[int]:
-        return [self._role_id.get(label, UNKNOWN) for label in labels]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(num_tokens={self.num_tokens}, num_roles={self.num_roles})"
-
-
-def by_frequency(counts: Counter[str]) -> list[str]:
-    """Ties are in alphabetical order, so that the order of the data does not matter."""
-    return sorted(counts, key=lambda token: (-counts[token], token))

@@ -1,12 +1,10 @@
-import numpy as np
 import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
-from graphsum.transforms.forest import parents
-
-ANCESTOR, SIBLING = 0, 1  # the values of edge_type
+from graphsum.graph.forest import tree_relations
+from graphsum.transforms.attributes import parents_of
 
 
 class TreeRelations(BaseTransform):
@@ -28,38 +26,14 @@ class TreeRelations(BaseTransform):
         self.max_ancestor_distance, self.max_sibling_distance = max_ancestor_distance, max_sibling_distance
 
     def forward(self, data: Data) -> Data:
-        parent = parents(data)
-        # A sibling's distance is an ancestor's in the forest where each node hangs under its previous sibling.
-        by_parent = np.argsort(parent, kind="stable")
-        follows = (parent[by_parent[1:]] == parent[by_parent[:-1]]) & (parent[by_parent[1:]] >= 0)
-        previous = np.full_like(parent, -1)
-        previous[by_parent[1:][follows]] = by_parent[:-1][follows]
-
-        parts = [np.zeros((4, 0), np.int64)]  # source, target, type, distance
-        for kind, link, limit in (
-            (ANCESTOR, parent, self.max_ancestor_distance),
-            (SIBLING, previous, self.max_sibling_distance),
-        ):
-            lower = upper = np.arange(len(parent))
-            for distance in range(1, limit + 1):
-                upper = link[upper]
-                lower, upper = lower[upper >= 0], upper[upper >= 0]
-                if not len(lower):
-                    break
-                part = np.empty((4, 2, len(lower)), np.int64)
-                part[0], part[1], part[2], part[3] = ((upper, lower), (lower, upper), kind, [[distance], [-distance]])
-                parts.append(part.reshape(4, -1))
-        edges = np.concatenate(parts, axis=1)
-        edges = edges.take(np.argsort(edges[1], kind="stable"), axis=1)  # by target, and so by graph
-
+        edges = tree_relations(parents_of(data), self.max_ancestor_distance, self.max_sibling_distance)
+        data.num_nodes = data.num_nodes  # PyG would infer it from the new edges
         device = None if data.edge_index is None else data.edge_index.device
         stale = [name for name in data.keys() if name.startswith("edge_")]  # noqa: SIM118 (Data iterates over items)
         for name in stale:
             del data[name]
-        data.num_nodes = len(parent)
-        data.edge_index, data.edge_type, data.edge_distance = (
-            torch.from_numpy(rows).to(device) for rows in (edges[:2], edges[2], edges[3])
-        )
+        for name, array in edges._asdict().items():
+            data[name] = torch.from_numpy(array).to(device)
         if isinstance(data, Batch):
             _record_edges(data, stale)
         return data

@@ -9,13 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.explanation import Explanation
-from graphsum.io import to_networkx
+from graphsum.graph.graph import Graph
+from graphsum.inference.explanation import Explanation
 from graphsum.printable import printable
-from graphsum.transforms.attributes import node_kinds
 from graphsum.viz.saving import literal, save_picture
 
 MAX_ROWS = 1000
@@ -33,12 +31,14 @@ class Row(NamedTuple):
     is_first: bool  # otherwise it points to the node's own row
 
 
-def outline(graph: Data) -> list[Row]:
+def outline(graph: Graph) -> list[Row]:
     """Every node once and every edge once, from a forest's roots or else from the first node.
 
     A node stands under its parent, or in a tangled graph under a neighbour that is nearest to the top.
     """
-    edges = nx.MultiDiGraph(to_networkx(graph))
+    edges = nx.empty_graph(graph.num_nodes, nx.MultiDiGraph)
+    labels = [{"token": label} for label in graph.edge_token or [""] * graph.num_edges]
+    edges.add_edges_from(zip(*graph.edge_index.tolist(), labels, strict=True))
     roots = [node for node in edges if not edges.in_degree(node)] if nx.is_branching(edges) else []
     undirected, depth = edges.to_undirected(as_view=True), dict[int, int]()
     for start in (*roots, *edges):
@@ -64,7 +64,7 @@ def outline(graph: Data) -> list[Row]:
     return rows
 
 
-def draw_graph(subject: Data | Explanation, path: Path) -> None:
+def draw_graph(subject: Graph | Explanation, path: Path) -> None:
     """Draw a graph, or the graph of an explanation with its attention."""
     explanation, graph = (subject, subject.graph) if isinstance(subject, Explanation) else (None, subject)
     if max(graph.num_nodes, graph.num_edges) > MAX_ROWS:
@@ -77,7 +77,7 @@ def draw_graph(subject: Data | Explanation, path: Path) -> None:
     figure = Figure(figsize=(right * _CHARACTER, len(rows) * _ROW))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, right), ylim=(len(rows) - 0.5, -0.5))
     axes.set_axis_off()
-    _draw_outline(axes, rows, labels, ends, node_kinds(graph))
+    _draw_outline(axes, rows, labels, ends, graph.node_kind.tolist())
     if explanation and explanation.words:
         axes.hlines(range(len(rows)), ends, right, color="#dddddd", linewidth=0.6, linestyle=":")
         _draw_attention(figure, rows, explanation)

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from graphsum.datasets import Preprocessing, batches_by_size, collate
 from graphsum.datasets.batching import training_parts
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.io import from_triples
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
+from graphsum.transforms.conversion import to_graph, to_graphs
 
-VOCABULARY = Vocabulary.fit([from_triples([("a", "x", "b")])], VocabularyConfig(), Preprocessing())
+VOCABULARY = Vocabulary.fit(to_graphs(from_triples([("a", "x", "b")])), VocabularyConfig(), Preprocessing())
 
 
 @given(st.lists(st.integers(1, 200), max_size=300), st.integers(1, 9), st.booleans())
@@ -27,19 +27,21 @@ def test_batches_need_little_padding():
 @given(st.lists(st.lists(st.tuples(*[st.text("abx", min_size=1, max_size=3)] * 3), min_size=1), min_size=1))
 def test_each_graph_can_be_read_back_from_its_batch(triple_sets):
     graphs = [from_triples(triples) for triples in triple_sets]
-    batch, first = collate(graphs, VOCABULARY), 0
+    batch, first = collate(to_graphs(graphs), VOCABULARY), 0
     for row, graph in enumerate(graphs):
         nodes, is_own = (batch.batch == row).nonzero().flatten(), batch.batch[batch.edge_index[0]] == row
         assert [VOCABULARY.decode(batch.piece_id[batch.piece_node == n].tolist()) for n in nodes] == graph.node_token
         assert (batch.edge_index[:, is_own] - first).equal(graph.edge_index)
-        assert batch.edge_role[is_own].tolist() == VOCABULARY.edge_roles(graph)
+        assert batch.edge_role[is_own].tolist() == VOCABULARY.edge_roles(to_graph(graph)).tolist()
         first += graph.num_nodes
 
 
 def test_only_a_training_batch_that_is_mostly_padding_is_divided():
     def sizes(words):
         graphs = [from_triples([("a " * count, "x", "b")]) for count in words]
-        parts = training_parts(np.arange(len(graphs)), lambda rows: collate([graphs[row] for row in rows], VOCABULARY))
+        parts = training_parts(
+            np.arange(len(graphs)), lambda rows: collate([to_graph(graphs[row]) for row in rows], VOCABULARY)
+        )
         return [len(part.is_sentence) for part in parts]
 
     assert sizes([1] * 30 + [40_000] + [1] * 33) == [63, 1]

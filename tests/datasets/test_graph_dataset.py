@@ -11,7 +11,9 @@ from graphsum.datasets import DataFile, GraphDataset, Preprocessing
 from graphsum.datasets.columns import cached_columns
 from graphsum.datasets.config import DataConfig
 from graphsum.datasets.splits import load_split
-from graphsum.io import code_records, from_code
+from graphsum.formats import records
+from graphsum.graph.graph import NODE_FIELDS
+from graphsum.source.code_graphs import code_graph
 from graphsum.training import load_config
 
 
@@ -35,23 +37,23 @@ def test_graphs_equal_freshly_parsed_ones_in_order(tmp_path):
     assert [graph.references for graph in dataset] == [[f"Gives {n}."] for n in range(300)]
     found, fresh = (
         pickle.loads(pickle.dumps(dataset))[7],
-        Preprocessing().graph(from_code("def f7(): return 7", "python")),
+        Preprocessing().apply(code_graph("def f7(): return 7", "python", "raise")),
     )
     assert (found.node_token, found.origin) == (fresh.node_token, f"{tmp_path / 'a.jsonl'}:8")
-    assert all(found[name].equal(fresh[name]) for name in ("edge_index", "node_kind", "node_position"))
+    assert all(np.array_equal(found[name], getattr(fresh, name)) for name in NODE_FIELDS)
     assert next(iter(DataLoader(dataset, batch_size=3))).num_nodes == dataset.facts("num_nodes")[:3].sum()
 
 
 def test_the_cache_follows_content_and_settings_and_heals(tmp_path, monkeypatch):
     parsed = []
-    monkeypatch.setattr(code_records, "from_code", lambda *a, **k: parsed.append(a) or from_code(*a, **k))
+    monkeypatch.setattr(records, "code_graph", lambda *a, **k: parsed.append(a) or code_graph(*a, **k))
 
     def load(**settings):
         return GraphDataset(tmp_path / "a.jsonl", None, Preprocessing(**settings), tmp_path / "cache", workers=1)
 
     write_corpus(tmp_path / "a.jsonl", 1)
     assert (load()[0].name, load()[0].name, len(parsed)) == ("f0", "f0", 1)
-    next((tmp_path / "cache").glob("*/text.bin")).write_bytes(b"cut")
+    next((tmp_path / "cache").glob("*/graph.bin")).write_bytes(b"cut")
     assert (load()[0].name, len(parsed)) == ("f0", 2)
     assert load(max_nodes=6)[0].num_nodes == 6
     write_corpus(tmp_path / "a.jsonl", 1, name="g")

@@ -1,7 +1,7 @@
 import pytest
 
 from graphsum.files.aligned import read_aligned, references_by_row
-from graphsum.io.formats import read_records
+from graphsum.formats.reading import read_records
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 from graphsum import InputError
+from graphsum.formats.reading import read_records
 from graphsum.io import from_conllu, read_conllu
-from graphsum.io.formats import read_records
 
 
 def sentence(*rows):
@@ -87,8 +87,11 @@ def test_the_header_of_conllu_plus_decides(columns, tmp_path):
     ]
     rows = "".join("\t".join(word.get(name, "_") for name in columns.split()) + "\n" for word in words)
     (tmp_path / "a.txt").write_text(f"# global.columns = {columns}\n# text = A\n{rows}\n# note\n{rows}")
-    found = [(record.tokens, record.edges) for _, record in read_records(tmp_path / "a.txt")]
-    assert found == [(["#", "ran"], [(1, 0, "nsubj")])] * 2
+    found = [
+        (record.content.node_token, record.content.edge_index.tolist(), record.content.edge_token)
+        for _, record in read_records(tmp_path / "a.txt")
+    ]
+    assert found == [(["#", "ran"], [[1], [0]], ["nsubj"])] * 2
 
 
 def test_a_header_without_heads_is_refused():

@@ -3,8 +3,8 @@ import pytest
 from graphsum import InputError
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import DataConfig
+from graphsum.formats.reading import read_records
 from graphsum.io import from_triples, read_webnlg
-from graphsum.io.formats import read_records
 
 ENTRY = """<entry eid="Id1">
 <originaltripleset><otriple>x | y | z</otriple></originaltripleset>

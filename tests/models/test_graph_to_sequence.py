@@ -4,13 +4,14 @@ import pytest
 import torch
 
 from graphsum.datasets import Preprocessing, collate
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
+from graphsum.inference.search import beam_search
 from graphsum.io import from_code
 from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
-from graphsum.models.search import beam_search
-from graphsum.models.sequences import END, START, Packing
+from graphsum.models.sequences import Packing
 from graphsum.nn import shapes
+from graphsum.text.pieces import END, START
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
+from graphsum.transforms.conversion import to_graphs
 
 SOURCES = ['def add(a, b):\n    "Add b to a."\n    return a + b', 'def zebra():\n    "Stop now."', ""]
 GRAPHS = [from_code(source, "python") for source in SOURCES]
@@ -18,14 +19,14 @@ GRAPHS = [from_code(source, "python") for source in SOURCES]
 
 def build(kind, size=300, encoder=None):
     torch.manual_seed(0)
-    vocabulary = Vocabulary.fit(GRAPHS, VocabularyConfig(kind=kind, size=size), Preprocessing())
+    vocabulary = Vocabulary.fit(to_graphs(GRAPHS), VocabularyConfig(kind=kind, size=size), Preprocessing())
     encoder = {"layers": 1, "feed_forward": 8} | (encoder or {"sibling_heads": 1})
     decoder = {"heads": 2, "feed_forward": 8, "copying": kind == "subwords"}
     return GraphToSequence(ModelConfig(width=16, encoder=encoder, decoder=decoder), vocabulary.sizes).eval(), vocabulary
 
 
 def batch_of(model, vocabulary, graphs, targets=()):
-    return model.encoder.transform(collate(graphs, vocabulary, targets))
+    return model.encoder.transform(collate(to_graphs(graphs), vocabulary, targets))
 
 
 @pytest.mark.parametrize("kind", ["subwords", "words"])
@@ -118,9 +119,9 @@ def test_no_repeat_stops_a_stutter_but_not_doubled_signs():
         [(model, batch_of(model, vocabulary, GRAPHS[:1]))],
         DecodingConfig(beam=120, max_length=3, no_repeat=3),
     )
-    as_signs = vocabulary.spelling._replace(starts_word=torch.zeros(6, dtype=torch.bool))
+    as_signs = vocabulary.spelling._replace(starts_word=torch.zeros(6, dtype=torch.bool).numpy())
     for spelling, stutters in ((as_signs, True), (vocabulary.spelling, False)):
         texts = [text.split() for text, _ in beam_search(members, config, vocabulary.decode, spelling)[0]]
         assert any(a == b for words in texts for a, b in itertools.pairwise(words)) == stutters
-    subwords = Vocabulary.fit(GRAPHS * 2, VocabularyConfig(size=400), Preprocessing())
+    subwords = Vocabulary.fit(to_graphs(GRAPHS * 2), VocabularyConfig(size=400), Preprocessing())
     assert subwords.spelling.starts_word[subwords.encode("add::")].tolist() == [True, False, False]

@@ -5,10 +5,10 @@ import torch
 from torch_geometric.nn import Linear
 
 from graphsum.hardware import training_dtype
+from graphsum.inference.search import beam_search
 from graphsum.models import DecodingConfig, GraphToSequence
-from graphsum.models.search import beam_search
-from graphsum.models.sequences import END, VocabularySizes
 from graphsum.nn import shapes
+from graphsum.text.pieces import END, VocabularySizes
 from graphsum.training import load_config
 from graphsum.training.config import OptimizerConfig
 from graphsum.training.optimizers import build_optimizers

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from torch.utils.data import DataLoader
 
 from graphsum import InputError
+from graphsum.graph.compiling import compiled
 from graphsum.ops import Relations, relation_attention
-from graphsum.ops.compiling import compiled
 
 
 def problem(nodes=300, edges=20_000, rows=9, table_heads=1, full=True, seed=0):

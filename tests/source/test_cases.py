@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from graphsum.datasets.mining import mine
 from graphsum.io import read_functions
+from graphsum.source.mining import mine
 from graphsum.source.walking import SourceWalk
 
 CASES = [

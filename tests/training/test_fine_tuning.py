@@ -7,7 +7,8 @@ import torch
 import graphsum
 from graphsum import InputError
 from graphsum.cli.training_display import TrainingDisplay
-from graphsum.training import compare, evaluate, load_config, train
+from graphsum.experiments import compare, evaluate
+from graphsum.training import load_config, train
 
 
 @pytest.fixture

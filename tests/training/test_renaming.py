@@ -1,18 +1,19 @@
 import random
 
 from graphsum.datasets import Preprocessing
-from graphsum.datasets.config import VocabularyConfig
-from graphsum.datasets.vocabulary import Vocabulary
-from graphsum.io import from_code, from_triples
+from graphsum.io import from_triples
+from graphsum.source.code_graphs import code_graph
+from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.training.renaming import nameless, renamed
+from graphsum.transforms.conversion import to_graph, to_graphs
 
 GRAPH = from_triples([("Alan Bean", "born", "1932"), ("Alan Bean", "from", "Texas")])
 TEXT = "Alan Bean, a Texan, was born in 1932. Bean likes Beans."
 
 
 def test_shared_names_change_alike_in_graph_and_text():
-    vocabulary = Vocabulary.fit([GRAPH], VocabularyConfig(size=300), Preprocessing())
-    results = [renamed(GRAPH, TEXT, vocabulary, random.Random(seed)) for seed in range(20)]
+    vocabulary = Vocabulary.fit(to_graphs(GRAPH), VocabularyConfig(size=300), Preprocessing())
+    results = [renamed(to_graph(GRAPH), TEXT, vocabulary, random.Random(seed)) for seed in range(20)]
     for graph, text in results:
         name, year, place = graph.node_token
         assert text == f"{name}, a Texan, was born in {year}. {name.split()[1]} likes Beans."
@@ -22,7 +23,9 @@ def test_shared_names_change_alike_in_graph_and_text():
 
 
 def test_a_hidden_name_gives_the_tree_of_a_function_named_f():
-    named, plain = (Preprocessing().graph(from_code(f"def {name}(a): return a", "python")) for name in ("add_up", "f"))
+    named, plain = (
+        Preprocessing().apply(code_graph(f"def {name}(a): return a", "python", "raise")) for name in ("add_up", "f")
+    )
     hidden = nameless(named, "Add up a.")
     assert (hidden.node_token, hidden.edge_index.tolist()) == (plain.node_token, plain.edge_index.tolist())
     assert "add" in named.node_token

@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from graphsum import InputError
-from graphsum.training import compare, evaluate, train
+from graphsum.experiments import compare, evaluate
+from graphsum.training import train
 from tests.conftest import toy_record
 
 

@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -6,9 +7,9 @@ from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data
 
 from graphsum import InputError
+from graphsum.graph.paths import FIRST_ROLE, FROM_GLOBAL, SELF, TO_GLOBAL, TOO_FAR, UNCONNECTED, all_pairs
 from graphsum.io import from_amr, from_code
 from graphsum.transforms import ShortestPaths, TokenIds
-from graphsum.transforms.path_search import FIRST_ROLE, FROM_GLOBAL, SELF, TO_GLOBAL, TOO_FAR, UNCONNECTED, all_pairs
 from tests.reference import labelled_graph, labelled_graphs
 
 
@@ -45,7 +46,8 @@ def test_each_pair_has_its_smallest_shortest_path(graph, max_length, global_node
 def test_a_batch_at_once_equals_each_graph_with_its_global_node():
     graphs = [labelled_graph(2, [(0, 1, 1)]), labelled_graph(1, [])]
     batch = Batch.from_data_list(graphs)
-    pair_index, labels = all_pairs(batch.edge_index, batch.edge_role, torch.tensor([2, 1]), 8, True)
+    pairs = all_pairs(batch.edge_index.numpy(), batch.edge_role.numpy(), np.array([2, 1]), 8, True)
+    pair_index, labels = map(torch.from_numpy, pairs)
     each = ShortestPaths(global_node=True)(batch)
     assert torch.tensor([0, 1, 3, 2, 4])[each.pair_index].equal(pair_index)
     assert each.pair_labels.equal(labels)

@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphsum import InputError
+from graphsum.formats.records import labelled_graph
 from graphsum.io import from_code, from_triples
-from graphsum.io.graph_record import GraphRecord
+from graphsum.transforms.conversion import to_graph
 from graphsum.viz.graphs import draw_graph, outline
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.sampled_from("ab")), max_size=12))
 def test_an_outline_holds_every_node_and_every_edge_once(edges):
-    rows = outline(GraphRecord(list("uvwxyz"), edges, [0] * 6).graph())
+    rows = outline(labelled_graph(list("uvwxyz"), edges, [0] * 6))
     assert sorted(row.node for row in rows if row.is_first) == list(range(6))
     drawn = [(rows[row.above].node, row.node, row.role) for row in rows if row.above is not None]
     assert Counter((b, a, role[1:]) if role[0] == "←" else (a, b, role) for a, b, role in drawn) == Counter(edges)
@@ -21,15 +22,15 @@ def test_an_outline_holds_every_node_and_every_edge_once(edges):
 
 def test_a_syntax_tree_keeps_its_order():
     graph = from_code("def f(a, b):\n    return a + g(b)", "python")
-    assert [(row.node, row.depth) for row in outline(graph)] == list(enumerate(graph.node_position.tolist()))
+    assert [(row.node, row.depth) for row in outline(to_graph(graph))] == list(enumerate(graph.node_position.tolist()))
 
 
 def test_labels_stay_text(tmp_path):
-    draw_graph(from_triples([(r"$\x$ <b>", "$1 & $2", "a\x1b\n")]), tmp_path / "a.svg")
+    draw_graph(to_graph(from_triples([(r"$\x$ <b>", "$1 & $2", "a\x1b\n")])), tmp_path / "a.svg")
     texts = {each.text for each in ElementTree.parse(tmp_path / "a.svg").iter("{http://www.w3.org/2000/svg}text")}
     assert texts == {r"$\x$ <b>", "$1 & $2", r"a\x1b\n"}
 
 
 def test_a_graph_that_no_picture_holds_is_refused(tmp_path):
     with pytest.raises(InputError, match="a picture holds 1,000"):
-        draw_graph(from_code("a\n" * 600, "python"), tmp_path / "a.png")
+        draw_graph(to_graph(from_code("a\n" * 600, "python")), tmp_path / "a.png")

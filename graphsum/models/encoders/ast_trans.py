@@ -3,15 +3,15 @@ from typing import Literal
 import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
-from torch_geometric.data import Data
 
+from graphsum.models.baselines.sequence import ItemEmbedding
+from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
-from graphsum.models.encoders.sequence import ItemEmbedding
-from graphsum.models.sequences import VocabularySizes
+from graphsum.models.views import structure_based
 from graphsum.nn import ASTTransEncoder
 from graphsum.settings import Probability
+from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
-from graphsum.transforms.views import structure_based
 
 
 class ASTTransConfig(EncoderSettings):
@@ -49,10 +49,10 @@ class ASTTrans(TreeEncoder):
             attention_dropout=config.attention_dropout,
         )
 
-    def transform(self, batch: Data) -> Data:
+    def transform(self, batch: GraphBatch) -> GraphBatch:
         return self.relations(batch)
 
-    def forward(self, x: Tensor, batch: Data) -> Encoded:
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         return Encoded(self.stack(x, batch.edge_index, batch.edge_type, batch.edge_distance))
 
 
@@ -63,7 +63,7 @@ class ASTTransOverSBT(ASTTrans):
         super().__init__(config, width, dropout)
         self.embedding = ItemEmbedding(width)
 
-    def transform(self, batch: Data) -> Data:
+    def transform(self, batch: GraphBatch) -> GraphBatch:
         batch.sbt = structure_based(batch)
         batch, own = self.relations(batch), torch.arange(batch.num_nodes).repeat(2)
         items = batch.sbt.node.argsort(stable=True).view(-1, 4)
@@ -74,5 +74,5 @@ class ASTTransOverSBT(ASTTrans):
         batch.edge_distance = torch.cat([batch.edge_distance, torch.zeros_like(own)]).repeat_interleave(16)
         return batch
 
-    def forward(self, x: Tensor, batch: Data) -> Encoded:
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         return super().forward(self.embedding(x, batch.sbt), batch)._replace(node=batch.sbt.node)

@@ -4,15 +4,18 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
 from graphsum.errors import InputError
-from graphsum.models.sequences import VocabularySizes, sinusoids
+from graphsum.graph.forest import parents
+from graphsum.graph.graph import Graph
+from graphsum.models.batch import GraphBatch
+from graphsum.models.sequences import sinusoids
 from graphsum.settings import Settings
-from graphsum.transforms.forest import parents
+from graphsum.text.pieces import VocabularySizes
 
 
 class Encoded(NamedTuple):
@@ -26,22 +29,18 @@ class Encoded(NamedTuple):
 class Encoder(nn.Module):
     """Maps the node features of a packed batch, [N, width], to states."""
 
-    def check(self, graph: Data) -> None:
-        """Raise an `InputError` if the encoder cannot read this graph, whose labels are in `edge_role`."""
-
-    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
-        """Whether `check` could refuse such a graph."""
-        return False
+    def check(self, graph: Graph, roles: np.ndarray) -> None:
+        """Raise an `InputError` if the encoder cannot read a preprocessed graph, whose edges have these role ids."""
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         """How many graphs of this size may be encoded together for generation."""
         return sys.maxsize
 
-    def transform(self, batch: Data) -> Data:
+    def transform(self, batch: GraphBatch) -> GraphBatch:
         """Add what `forward` needs to a batch's graph structure. This runs on the CPU, once per batch."""
         return batch
 
-    def forward(self, x: Tensor, batch: Data) -> Encoded:
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         raise NotImplementedError
 
 
@@ -50,17 +49,14 @@ class TreeEncoder(Encoder):
 
     reads_any_graph, max_nodes = False, sys.maxsize
 
-    def check(self, graph: Data) -> None:
+    def check(self, graph: Graph, roles: np.ndarray) -> None:
         if graph.num_nodes > self.max_nodes:
             raise InputError(f"has {graph.num_nodes:,} nodes, and this encoder reads {self.max_nodes:,}", graph.origin)
         try:
-            if not self.reads_any_graph:
-                parents(graph)
+            if not (graph.is_code or self.reads_any_graph):
+                parents(graph.edge_index, graph.num_nodes)
         except InputError as error:
             raise InputError(f"this encoder reads trees, and {error.cause}", graph.origin) from None
-
-    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
-        return num_nodes > self.max_nodes or not (is_syntax_tree or self.reads_any_graph)
 
 
 class EncoderSettings(Settings):
@@ -82,7 +78,7 @@ def role_table(num_roles: int, width: int) -> nn.Parameter:
     return nn.Parameter(0.5 * torch.randn(2, num_roles, width))
 
 
-def with_position_and_roles(x: Tensor, batch: Data, roles: Tensor | None) -> Tensor:
+def with_position_and_roles(x: Tensor, batch: GraphBatch, roles: Tensor | None) -> Tensor:
     """Node features that also give `node_position`, and with a `role_table` the labels into and out of each node."""
     x = x + sinusoids(batch.node_position, x.size(1))
     if roles is None:

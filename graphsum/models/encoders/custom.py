@@ -14,7 +14,7 @@ from torch.nn.parameter import is_lazy
 
 from graphsum.errors import InputError
 from graphsum.models.encoders.base import Encoder, EncoderSettings
-from graphsum.models.sequences import VocabularySizes
+from graphsum.text.pieces import VocabularySizes
 
 _SOURCE_CODE = "_graphsum_source_code"  # an attribute of the user's encoder
 

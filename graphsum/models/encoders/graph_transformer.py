@@ -1,17 +1,17 @@
 from typing import Annotated, Literal
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
+from graphsum.graph.graph import Graph
+from graphsum.graph.paths import MAX_NODES, MAX_PATHS, PathLimits, all_pairs
+from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, role_table, with_position_and_roles
-from graphsum.models.sequences import VocabularySizes
 from graphsum.nn import GraphTransformerEncoder
 from graphsum.settings import Probability
-from graphsum.transforms import ShortestPaths
-from graphsum.transforms.path_search import all_pairs
-from graphsum.transforms.shortest_paths import MAX_NODES, MAX_PATHS
+from graphsum.text.pieces import VocabularySizes
 
 
 class GraphTransformerConfig(EncoderSettings):
@@ -35,7 +35,7 @@ class GraphTransformerConfig(EncoderSettings):
 class GraphTransformer(Encoder):
     def __init__(self, config: GraphTransformerConfig, width: int, dropout: float, num_roles: int) -> None:
         super().__init__()
-        self.paths = ShortestPaths(config.max_path_length, True, config.max_nodes, config.max_paths)
+        self.paths = PathLimits(config.max_path_length, True, config.max_nodes, config.max_paths)
         self.global_node = nn.Parameter(torch.randn(width))
         # Paths only steer attention. With these, a node's state also says which roles lead into it and out of it.
         self.role_features = role_table(num_roles, width) if config.role_features else None
@@ -52,21 +52,21 @@ class GraphTransformer(Encoder):
             config.attention_dropout,
         )
 
-    def check(self, graph: Data) -> None:
-        self.paths(graph)
-
-    def needs_check(self, num_nodes: int, is_syntax_tree: bool) -> bool:
-        return num_nodes > self.paths.max_nodes or (num_nodes + 1) ** 2 > self.paths.max_paths
+    def check(self, graph: Graph, roles: np.ndarray) -> None:
+        if graph.num_nodes > self.paths.max_nodes or (graph.num_nodes + 1) ** 2 > self.paths.max_paths:
+            self.paths.pairs(graph.edge_index, roles, graph.num_nodes, graph.origin)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         return max(1, self.paths.max_paths // (num_nodes + 1) ** 2)
 
-    def transform(self, batch: Data) -> Data:
-        sizes, max_length = torch.bincount(batch.batch), self.paths.max_length
-        batch.pair_index, batch.pair_labels = all_pairs(batch.edge_index, batch.edge_role, sizes, max_length, True)
+    def transform(self, batch: GraphBatch) -> GraphBatch:
+        sizes = torch.bincount(batch.batch).numpy()
+        pairs = all_pairs(batch.edge_index.numpy(), batch.edge_role.numpy(), sizes, self.paths.max_length, True)
+        batch.pair_index = torch.from_numpy(pairs.pair_index)
+        batch.pair_labels = torch.from_numpy(pairs.pair_labels)
         return batch
 
-    def forward(self, x: Tensor, batch: Data) -> Encoded:
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         x = with_position_and_roles(x, batch, self.role_features)
         x = torch.cat([x, self.global_node.expand(int(batch.batch[-1]) + 1, -1)])
         states = self.stack(x, batch.pair_index, batch.pair_labels)

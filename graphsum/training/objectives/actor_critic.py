@@ -5,13 +5,14 @@ from typing import Literal
 import torch
 from pydantic import NonNegativeFloat
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.metrics.sentence_bleu import bleu_ncs
 from graphsum.models import GraphToSequence, ModelConfig
-from graphsum.models.sequences import END, START, Memory
+from graphsum.models.batch import GraphBatch
+from graphsum.models.sequences import Memory
 from graphsum.settings import Settings
+from graphsum.text.pieces import END, START
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.objectives.likelihood import Likelihood
 
 _EXTRA_PIECES = 8  # by which a sample may be longer than the batch's longest reference
@@ -36,7 +37,7 @@ class ActorCritic(Likelihood):
         self.config, self.vocabulary = config, vocabulary
         self.critic = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, 1), nn.Sigmoid())
 
-    def forward(self, network: GraphToSequence, batch: Data, epoch: float) -> tuple[Tensor, Tensor]:
+    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> tuple[Tensor, Tensor]:
         if epoch < self.config.critic_from_epoch:
             return super().forward(network, batch, epoch)
         memory = network.encode(batch)[1]

@@ -6,17 +6,17 @@ import torch
 import torch.nn.functional as F
 from pydantic import NonNegativeFloat
 from torch import Tensor, nn
-from torch_geometric.data import Data
 from torch_geometric.utils import scatter
 
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.models import GraphToSequence, ModelConfig
+from graphsum.models.batch import GraphBatch
 from graphsum.models.decoders.lstm import LSTMDecoder
 from graphsum.models.embedding import pieces_in_view
 from graphsum.models.output import Output
 from graphsum.models.sequences import Memory, Packing, shifted
 from graphsum.models.stacks import BiLSTM
 from graphsum.settings import Settings
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.objectives.likelihood import Likelihood
 
 Texts = tuple[Tensor, Tensor]  # packed ids, and their lengths
@@ -60,12 +60,12 @@ class Dual(Likelihood):
         self.text_model = LanguageModel(vocabulary.sizes.target, width)
         self.encoder, self.decoder = BiLSTM(width, width // 2, 1, model.dropout), LSTMDecoder(width, 1, model.dropout)
 
-    def forward(self, network: GraphToSequence, batch: Data, epoch: float) -> tuple[Tensor, Tensor]:
+    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> tuple[Tensor, Tensor]:
         terms, surprise = self.terms(network, batch)
         loss = terms["likelihood"] + self.config.probability_weight * terms["probability"]
         return loss + self.config.attention_weight * terms["attention"], surprise
 
-    def terms(self, network: GraphToSequence, batch: Data) -> tuple[dict[str, Tensor], Tensor]:
+    def terms(self, network: GraphToSequence, batch: GraphBatch) -> tuple[dict[str, Tensor], Tensor]:
         encoded, code_memory = network.encode(batch)
         text = batch.target_id, batch.target_length
         code = batch.piece_id[pieces_in_view(encoded, batch)[0]], code_memory.is_piece.sum(1)

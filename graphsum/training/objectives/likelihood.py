@@ -1,11 +1,11 @@
 from typing import Literal
 
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
-from graphsum.datasets.vocabulary import Vocabulary
 from graphsum.models import GraphToSequence, ModelConfig
+from graphsum.models.batch import GraphBatch
 from graphsum.settings import Settings
+from graphsum.text.vocabulary import Vocabulary
 
 
 class Likelihood(nn.Module):
@@ -15,7 +15,7 @@ class Likelihood(nn.Module):
         super().__init__()
         self.smoothing = smoothing
 
-    def forward(self, network: GraphToSequence, batch: Data, epoch: float) -> tuple[Tensor, Tensor]:
+    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> tuple[Tensor, Tensor]:
         """The loss, and the references' negative log-likelihood. Each is a sum over the batch."""
         return network(batch, self.smoothing)
 

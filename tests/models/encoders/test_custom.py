@@ -6,10 +6,11 @@ import pytest
 
 import graphsum
 from graphsum import InputError
+from graphsum.experiments import evaluate
+from graphsum.inference.model import Model
 from graphsum.io import from_code
 from graphsum.models import GraphToSequence, ModelConfig
-from graphsum.pipeline import Model
-from graphsum.training import evaluate, load_config, train
+from graphsum.training import load_config, train
 
 ENCODER = """
 from pathlib import Path

@@ -1,0 +1,70 @@
+"""Packing graphs into the tensors of one batch."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from graphsum.graph.fields import GRAPH
+from graphsum.graph.graph import Graph
+from graphsum.models.batch import GraphBatch
+from graphsum.text.pieces import MAX_PIECES
+from graphsum.text.vocabulary import Piece, Vocabulary
+from graphsum.transforms.conversion import as_tensor
+
+
+def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> GraphBatch:
+    """Preprocessed graphs, and optionally the ids of a text for each, as one `GraphBatch`."""
+    sizes = np.array([graph.num_nodes for graph in graphs])
+    first_nodes = sizes.cumsum() - sizes
+    pieces: list[Piece] = []
+    for graph in graphs:
+        limit = itertools.repeat(MAX_PIECES if graph.is_code else None)
+        pieces += itertools.chain(*map(vocabulary.node_pieces, graph.node_token, graph.node_kind.tolist(), limit))
+    ids, styles, ranks = np.fromiter(itertools.chain.from_iterable(pieces), np.int64).reshape(-1, 3).T.copy()
+    edges = [graph.edge_index + first for graph, first in zip(graphs, first_nodes, strict=True)]
+
+    names = dict.fromkeys(name for graph in graphs for name in graph.fields)
+    values = {name: _joined(name, graphs, first_nodes) for name in names}
+    values |= {
+        "num_nodes": int(sizes.sum()),
+        "edge_index": np.concatenate(edges, axis=1, dtype=np.int64),
+        "edge_role": np.concatenate([vocabulary.edge_roles(graph) for graph in graphs]),
+        "batch": np.repeat(np.arange(len(graphs)), sizes),
+        "node_token": np.array([token for graph in graphs for token in graph.node_token], object),
+        "node_kind": np.concatenate([graph.node_kind for graph in graphs], dtype=np.int64),
+        "node_position": np.concatenate([graph.node_position for graph in graphs]),
+        "is_sentence": np.array([graph.kind == "sentence" for graph in graphs]),
+        "piece_id": ids,
+        "piece_style": styles,
+        "piece_rank": ranks,
+        "piece_node": (ranks == 0).cumsum() - 1,
+    }
+    if targets:
+        values["target_id"] = torch.tensor(list(itertools.chain.from_iterable(targets)))
+        values["target_length"] = torch.tensor([len(target) for target in targets])
+    return GraphBatch(**{name: as_tensor(value) for name, value in values.items()})
+
+
+def _joined(name: str, graphs: Sequence[Graph], first_nodes: np.ndarray) -> Any:
+    """One field of all graphs. Where some lack it or its shapes differ, a list with each graph's own or None."""
+    fields = [graph.fields.get(name) for graph in graphs]
+    values = [field and field.value for field in fields]
+    levels = {field and field.level for field in fields}
+    if all(isinstance(value, bool | int | float) for value in values):
+        numbers = np.array(values)
+        return numbers.astype(np.float32) if numbers.dtype.kind == "f" else numbers
+    if levels.isdisjoint((None, GRAPH)) and all(isinstance(value, list) for value in values):
+        return list(itertools.chain.from_iterable(values))  # type: ignore[arg-type]
+    arrays = [np.atleast_1d(value) for value in values if isinstance(value, np.ndarray)]
+    if len(arrays) == len(graphs):
+        axis = -1 if name in levels else 0
+        if name in levels:
+            arrays = [index + first for index, first in zip(arrays, first_nodes, strict=True)]
+        # JSON's empty list has neither the others' shape nor their type.
+        filled = [array for array in arrays if array.size] or arrays[:1]
+        if len({tuple(np.delete(array.shape, axis)) for array in filled}) == 1:
+            return torch.cat([torch.from_numpy(array) for array in filled], axis)
+    return [as_tensor(value) for value in values]

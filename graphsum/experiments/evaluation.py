@@ -1,0 +1,174 @@
+"""Generating for a test set, and scoring the result."""
+
+import itertools
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from graphsum.datasets import GraphDataset
+from graphsum.datasets.config import Split
+from graphsum.errors import InputError
+from graphsum.files.writing import write_json_lines, write_text
+from graphsum.inference.model import Model
+from graphsum.metrics import DEFAULT_METRICS, Score
+from graphsum.metrics.scoring import check_metrics
+from graphsum.training.config import Config, ScoringConfig
+from graphsum.training.config_file import load_saved_config
+from graphsum.training.examples import UNSEEN_LABEL, problems, require_references
+from graphsum.training.repeats import Seen, seen_by
+from graphsum.training.run_data import RunData
+from graphsum.training.run_folder import RunFolder, read_rows
+
+OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
+ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
+_CUT_TEXT = "whose output was cut at decoding.max_length"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores on all examples that have a reference, and on those whose graph is not in the training set.
+
+    `repeats` is None where they cannot all be found, and `repeats_unknown` then says why. `step` is None for a bare
+    model folder.
+    """
+
+    examples: int
+    repeats: int | None
+    problems: Counter[str]
+    scores: dict[str, Score]
+    scores_without_repeats: dict[str, Score]
+    decoding: dict[str, Any]
+    step: int | None
+    folder: Path
+    repeats_unknown: str | None = None
+    unseen_labels: Counter[str] = field(default_factory=Counter)
+
+    def only(self, metrics: Sequence[str]) -> Self:
+        scores, without = (
+            {name: each[name] for name in metrics if name in each}
+            for each in (self.scores, self.scores_without_repeats)
+        )
+        return replace(self, scores=scores, scores_without_repeats=without)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "examples": self.examples,
+            "repeats": self.repeats,
+            "repeats_unknown": self.repeats_unknown,
+            "scores": {name: result.value for name, result in self.scores.items()},
+            "scores_without_repeats": {name: result.value for name, result in self.scores_without_repeats.items()},
+            "variants": {name: result.variant for name, result in self.scores.items()},
+            "problems": dict(self.problems),
+            "unseen_labels": dict(self.unseen_labels),
+            "decoding": self.decoding,
+            "step": self.step,
+        }
+
+
+def evaluate(
+    run: str | Path,
+    file: str | Path | None = None,
+    split: Split = "test",
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    language: str | None = None,
+    on_progress: Callable[[int, int], object] | None = None,
+    trust_code: bool = False,
+    together_with: Sequence[str | Path] = (),
+    **decoding: Any,
+) -> Evaluation:
+    """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
+
+    Keywords override the decoding settings. `on_progress` gets the number of examples done and of all.
+    `together_with` names the other models of an ensemble.
+    """
+    check_metrics(metrics)
+    model = Model.load_ensemble([run, *together_with], trust_code=trust_code)
+    folder = RunFolder.around(run)
+    if file is None and not folder.config.exists():
+        raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
+    settings, step = model.decoding.changed(**decoding), folder.best_step()
+    config = load_saved_config(folder.config) if folder.config.exists() else None
+    scoring = config.scoring if config else ScoringConfig()
+    scoring.check(metrics)
+    dataset = _dataset(folder, config, model, file, split, language)
+    require_references(dataset)
+    model.check(dataset.graphs())
+
+    seen = Seen()
+    for member in (run, *together_with):
+        seen |= seen_by(member)
+    is_repeat = seen.repeats(dataset)
+    is_known = None not in is_repeat
+    counts = Counter(problem for problem, _ in problems(dataset))
+    unseen_labels: Counter[str] = Counter()
+    rows: list[dict[str, Any]] = []
+    for (graph, (best, *_)), repeat in zip(model.search_in_parts(dataset.graphs(), **decoding), is_repeat, strict=True):
+        row: dict[str, Any] = {"origin": graph.origin, "text": best.text, "references": graph.references}
+        rows.append(row | {"repeat": repeat, "cut": best.cut})
+        if best.cut:
+            counts[_CUT_TEXT] += 1
+        if labels := model.unseen_labels([graph]):
+            counts[UNSEEN_LABEL] += 1
+            unseen_labels.update(labels)
+        if on_progress:
+            on_progress(len(rows), len(dataset))
+
+    name = f"{Path(file).name}-{dataset.content_key[:8]}" if file else split
+    name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
+    name += f"{ENSEMBLE}{len(model.members)}" if together_with else ""
+    target = folder.evaluations / name
+    all_metrics = list(dict.fromkeys([*metrics, *_make_way(target, rows)]))
+
+    scored = [row for row in rows if row["references"]]
+    fresh = [row for row in scored if row["repeat"] is False]
+    scores = _score(scoring, scored, all_metrics)
+    for number, row in enumerate(scored):
+        row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
+    result = Evaluation(
+        examples=len(scored),
+        repeats=len(scored) - len(fresh) if is_known else None,
+        problems=counts,
+        scores=scores,
+        scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, all_metrics),
+        decoding=settings.model_dump(),
+        step=step,
+        folder=target,
+        unseen_labels=unseen_labels,
+        repeats_unknown=None if is_known else seen.doubt(dataset),
+    )
+    write_json_lines(target / OUTPUTS, rows)
+    write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
+    write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")
+    return result.only(metrics)
+
+
+def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
+    """No result is lost. One with other outputs is renamed. For the same outputs, this gives the metrics it has."""
+    if not (target / OUTPUTS).exists():
+        return []
+    earlier = read_rows(target / OUTPUTS)
+    if [(row["text"], row["references"]) for row in earlier] == [(row["text"], row["references"]) for row in rows]:
+        return list(dict.fromkeys(name for row in earlier for name in row.get("scores", ())))
+    names = (target.with_name(f"{target.name}.earlier-{number}") for number in itertools.count(1))
+    target.rename(next(name for name in names if not name.exists()))
+    return []
+
+
+def _dataset(
+    folder: RunFolder, config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
+) -> GraphDataset:
+    if file is None:
+        assert config is not None
+        if language and not config.data.language:
+            config = config.model_copy(update={"data": config.data.model_copy(update={"language": language})})
+        return RunData(folder, config).load(split, model.preprocessing)
+    if config is None:
+        return GraphDataset(file, language, model.preprocessing)
+    return GraphDataset(file, language or config.data.language, model.preprocessing, config.data.cache)
+
+
+def _score(scoring: ScoringConfig, rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
+    return scoring.score([(row["text"], row["references"]) for row in rows], metrics) if rows else {}

@@ -1,0 +1,96 @@
+"""Reading what `graphsum train` and `graphsum evaluate` left in a run folder."""
+
+import json
+import math
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
+
+from graphsum.datasets import GraphDataset
+from graphsum.datasets.config import Split
+from graphsum.errors import InputError, reading_own
+from graphsum.experiments.evaluation import ENSEMBLE, OUTPUTS, SCORES
+from graphsum.files.reading import read_text
+from graphsum.graph.preprocessing import Preprocessing
+from graphsum.inference.model_folder import WEIGHTS
+from graphsum.metrics import Score
+from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+from graphsum.training.run_data import RunData
+from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
+from graphsum.training.state import saved_progress
+
+
+class FinishedRun:
+    def __init__(self, path: str | Path) -> None:
+        self.folder = RunFolder(path)
+        self.name, self.config = self.folder.path.resolve().name, load_saved_config(self.folder.config)
+
+    @classmethod
+    def all_under(cls, path: Path) -> list["FinishedRun"]:
+        """The run at `path`, or else those in the folders below it."""
+        found = [path] if RunFolder(path).config.exists() else sorted(each.parent for each in path.rglob(SAVED_CONFIG))
+        if not found:
+            raise InputError("not a run folder, and holds none", path)
+        return [cls(folder) for folder in found]
+
+    @cached_property
+    def history(self) -> Rows:
+        return read_rows(self.folder.metrics)
+
+    @property
+    def chosen_epoch(self) -> float:
+        """That of the model that is kept."""
+        best = best_entry(self.history)
+        assert best is not None
+        return best["epoch"]
+
+    @property
+    def parameters(self) -> int:
+        with reading_own(self.folder.best / WEIGHTS), safe_open(self.folder.best / WEIGHTS, "pt") as file:
+            return sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
+
+    @cached_property
+    def training_key(self) -> str | None:
+        """Equal for runs with the same training and validation data. None if the checkpoint was deleted."""
+        return saved_progress(self.folder.last).data_key if self.folder.last.exists() else None
+
+    def dataset(self, split: Split) -> GraphDataset:
+        """As they are by default, whatever view of them the model had."""
+        return RunData(self.folder, self.config).load(split, Preprocessing())
+
+    def outputs(self, evaluation: str = "test") -> Rows:
+        path = self.folder.evaluations / evaluation / OUTPUTS
+        if not path.exists():
+            raise InputError(f"has no evaluation named {evaluation}: run `graphsum evaluate` on it", self.folder.path)
+        if self._kept(evaluation, "step") != self.folder.best_step():
+            cause = f"has a better model than when {evaluation} was evaluated: run `graphsum evaluate` on it again"
+            raise InputError(cause, self.folder.path)
+        return read_rows(path)
+
+    def repeats_unknown(self, evaluation: str = "test") -> str | None:
+        """Why an evaluation could not find all repeats of training input, if so."""
+        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
+            kept = json.loads(read_text(path))
+        if "repeats_unknown" not in kept and (self.config.start_from or kept["repeats"] is None):
+            return "its evaluation did not count all that the model has learned from, so run `graphsum evaluate` again"
+        return kept.get("repeats_unknown")
+
+    def ensembles(self, evaluation: str) -> dict[str, int]:
+        """The names and sizes of the ensembles that were evaluated in the same way, with this run first."""
+        pattern = re.compile(re.escape(evaluation + ENSEMBLE) + r"(\d+)")
+        matches = (pattern.fullmatch(path.name) for path in sorted(self.folder.evaluations.iterdir()))
+        return {match[0]: int(match[1]) for match in matches if match}
+
+    def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
+        return self._kept(evaluation, "scores")
+
+    def score(self, rows: Rows, *metrics: str) -> dict[str, Score]:
+        outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
+        return self.config.scoring.score(outputs, metrics)
+
+    def _kept(self, evaluation: str, key: str) -> Any:
+        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
+            return json.loads(read_text(path))[key]

@@ -1,0 +1,1 @@
+"""The layouts of records, one a file."""

@@ -1,0 +1,161 @@
+"""Reading a data set of any format: a file, or a folder of files."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from graphsum.errors import InputError
+from graphsum.files.aligned import references_by_row, without_ids
+from graphsum.files.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
+from graphsum.files.pipes import is_pipe
+from graphsum.files.reading import check_size, read_lines, rereadable
+from graphsum.formats.amr import amr_records
+from graphsum.formats.code_records import aligned_code_records, summaries_file
+from graphsum.formats.dependencies import COLUMNS_HEADER, conllu_records, four_line_records
+from graphsum.formats.json_records import json_records
+from graphsum.formats.records import Code, Record, as_references
+from graphsum.formats.stored_graphs import stored_records
+from graphsum.formats.text_languages import chosen_labels
+from graphsum.formats.triples import webnlg_labels, webnlg_records
+from graphsum.graph.graph import Graph
+
+Format = Literal["amr", "code-lines", "conllu", "four-lines", "graphs", "json", "webnlg"]
+
+_SUFFIXES: dict[str, Format] = {
+    ".amr": "amr", ".penman": "amr", ".conllu": "conllu", ".conllup": "conllu", ".conll": "conllu",
+    ".xml": "webnlg", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".graphs": "graphs",
+}  # fmt: skip
+_LINE_READERS = {"amr": amr_records, "conllu": conllu_records, "four-lines": four_line_records}
+_JSON_START = re.compile(r'[\s\[]*(?:\{\s*(?:"|$)|$)')
+_XML_START = re.compile(r"\s*<(?:\?xml|!|(?:benchmark|entries|entry)\b)")
+
+
+def format_of(path: Path, has_targets: bool = False) -> Format:
+    """The format that a file's name tells, or else its first two lines that are not comments."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if summaries_file(path):
+        return "code-lines"
+    lines = (line for line in read_lines(path) if COLUMNS_HEADER.match(line) or line.lstrip()[:1] not in ("", "#"))
+    first = next(lines, "")
+    second = next(lines, "")
+    if re.match(r"\s*\(\s*[^\s()/]+\s*/", f"{first} {second}") or not first:
+        return "amr"
+    if _JSON_START.match(first):
+        return "json"
+    if _XML_START.match(first):
+        return "webnlg"
+    if COLUMNS_HEADER.match(first) or first.count("\t") >= 9:
+        return "conllu"
+    if re.fullmatch(r"[\d\s]+", second):
+        return "four-lines"
+    if has_targets:
+        return "code-lines"
+    if first.lstrip().startswith("{"):
+        return "json"  # whose reader says what is wrong with it
+    hint = ". To show source code, give --language" if is_pipe(path) else ""
+    raise InputError(f"not a known layout: docs/data.md lists them{hint}", path)
+
+
+def data_files(path: Path) -> list[Path]:
+    """A file itself, or all files under a folder in the order of their paths, without hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = [file for file in path.rglob("*") if file.is_file() and "/." not in f"/{file.relative_to(path).as_posix()}"]
+    return sorted(set(files) - set(map(summaries_file, files)))
+
+
+def read_records(
+    path: Path,
+    language: str | None = None,
+    targets: Sequence[Path] = (),
+    format: Format | None = None,
+    needs_references: bool = True,
+) -> Iterator[tuple[Path, Record]]:
+    """Each record of a file, a folder or a pipe, with its file. Files may be gzipped.
+
+    Args:
+        language: For code that does not name its own, or the language of WebNLG's texts.
+        targets: Files with one line for each record, which take the place of the records' own texts.
+        format: By default, `format_of` each file.
+        needs_references: If not, WebNLG's texts are left out, so that no language has to be chosen.
+    """
+    path = rereadable(path)
+    formats = {file: format or format_of(file, bool(targets)) for file in data_files(path)}
+    if not formats:
+        raise InputError("holds no files", path)
+    if formats.get(path) == "code-lines":  # a blank line is a row there, so the lines are aligned first
+        return _at_least_one(path, aligned_code_records(path, language, targets))
+    labels: set[str] = set()
+    if needs_references and not targets:
+        labels = chosen_labels(_labels_in(formats.items()), language, path)
+    each = (_at_least_one(file, _read(file, name, language, labels)) for file, name in formats.items())
+    records = itertools.chain.from_iterable(each)
+    return _with_targets(records, path, targets) if targets else records
+
+
+def graph_from(path: Path, record: Record, all_tokens: bool = False) -> Graph:
+    """A record's graph, with its origin."""
+    origin = f"{path}{record.place}"
+    try:
+        return replace(record.graph(all_tokens), origin=origin)
+    except InputError as error:
+        raise InputError(error.cause, origin) from None
+
+
+def check_text_language(sources: Sequence[tuple[Path, Format | None]], language: str | None) -> None:
+    """Refuse files and folders, each with its format if that is set, whose texts would mix languages."""
+    if len(sources) > 1 and not language:  # `read_records` judges each by itself
+        files = ((file, format or format_of(file)) for path, format in sources for file in data_files(path))
+        chosen_labels(_labels_in(files), language, " with ".join(str(path) for path, _ in sources))
+
+
+def _labels_in(files: Iterable[tuple[Path, Format]]) -> set[str]:
+    return {label for file, format in files if format == "webnlg" for label in webnlg_labels(file)}
+
+
+def _at_least_one(path: Path, records: Iterator[Record]) -> Iterator[tuple[Path, Record]]:
+    first = next(records, None)
+    if first is None:
+        hint = ": a pipe can be read only once" if is_pipe(path) else ""
+        raise InputError(f"holds no records{hint}", path)
+    return ((path, _of_readable_size(path, record)) for record in itertools.chain([first], records))
+
+
+def _of_readable_size(path: Path, record: Record) -> Record:
+    content = record.content
+    if isinstance(content, Code):
+        check_size(len(content.text.encode(errors="replace")), MAX_SOURCE_BYTES, f"{path}{record.place}")
+    elif content.num_nodes > MAX_GRAPH_NODES and not content.is_code:
+        cause = f"has {content.num_nodes:,} nodes, and the limit is {MAX_GRAPH_NODES:,}"
+        raise InputError(cause, f"{path}{record.place}")
+    return record
+
+
+def _read(path: Path, format: Format, language: str | None, labels: Collection[str]) -> Iterator[Record]:
+    if format == "graphs":
+        return stored_records(path)
+    if format == "json":
+        return json_records(path, language)
+    if format == "code-lines":
+        return aligned_code_records(path, language, ())
+    return webnlg_records(path, labels) if format == "webnlg" else _LINE_READERS[format](read_lines(path), path)
+
+
+def _with_targets(
+    records: Iterator[tuple[Path, Record]], path: Path, targets: Sequence[Path]
+) -> Iterator[tuple[Path, Record]]:
+    found = list(records)
+    columns = [list(read_lines(target)) for target in targets]
+    for target, lines in zip(targets, columns, strict=True):
+        while len(lines) > len(found) and not lines[-1].strip():
+            lines.pop()
+        if len(lines) != len(found):
+            raise InputError(f"holds {len(found)} graphs, but {target} has {len(lines)} lines", path)
+    rows = references_by_row([without_ids(lines) for lines in columns])
+    for (file, record), texts in zip(found, rows, strict=True):
+        yield file, replace(record, references=as_references(texts))

@@ -1,0 +1,82 @@
+"""What a reader finds in a file: a graph or a function, with its texts and its place."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphsum.errors import InputError
+from graphsum.graph.fields import as_fields
+from graphsum.graph.graph import TEXT, Graph, Kind
+from graphsum.source.code_graphs import code_graph
+
+Edge = tuple[int, int, str]  # source, target, label
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Code:
+    """A function that is not parsed yet, so that a worker can do that."""
+
+    text: str
+    language: str
+    qualified_name: str = ""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One example of a data set.
+
+    Attributes:
+        place: Follows the file's path in messages, as `:12` does.
+        file, project: Where the example says that it comes from, by which a corpus is split.
+        values: Those that become the graph's own fields.
+    """
+
+    content: Graph | Code
+    references: tuple[str, ...] = ()
+    place: str = ""
+    file: str = ""
+    project: str = ""
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def graph(self, all_tokens: bool = False) -> Graph:
+        """The graph with its references. `all_tokens` matters only to code that is not parsed yet."""
+        if isinstance(self.content, Graph):
+            graph = self.content
+        else:
+            graph = code_graph(self.content.text, self.content.language, "keep", all_tokens)
+            if self.content.qualified_name.endswith(f".{graph.name}"):
+                graph.qualified_name = self.content.qualified_name
+        own = as_fields(self.values, graph.num_nodes, graph.num_edges)
+        for name, (index, level) in own.items():
+            if level == name and index.size and not 0 <= index.min() <= index.max() < graph.num_nodes:
+                raise InputError(f"`{name}` is out of range: the nodes are numbered from 0 to {graph.num_nodes - 1}")
+        return replace(graph, references=list(self.references), fields=own | graph.fields)
+
+
+def labelled_graph(
+    tokens: Sequence[str], edges: Sequence[Edge], positions: Sequence[int], name: str = "", kind: Kind = "other"
+) -> Graph:
+    return Graph(
+        kind=kind,
+        node_token=list(tokens),
+        edge_index=np.array([[edge[end] for edge in edges] for end in (0, 1)], np.int64),
+        edge_token=[label for _, _, label in edges],
+        node_position=np.array(positions, np.int64),
+        node_kind=np.full(len(tokens), TEXT),
+        name=name,
+    )
+
+
+def as_references(texts: Iterable[str]) -> tuple[str, ...]:
+    # JSON can spell half a surrogate pair, which no tokenizer takes.
+    return tuple(text.strip().encode(errors="replace").decode() for text in texts if text.strip())
+
+
+def only(items: Iterable[Item], kind: str) -> Item:
+    found = list(items)
+    if len(found) != 1:
+        raise InputError(f"expected one {kind}, but the text holds {len(found)}")
+    return found[0]

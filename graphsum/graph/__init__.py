@@ -1,0 +1,1 @@
+"""The graph that flows through graphsum, and the algorithms on it."""

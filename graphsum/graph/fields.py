@@ -1,0 +1,64 @@
+"""A user's own values on a graph, and whose they are."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+NODES, EDGES, GRAPH = "nodes", "edges", "graph"
+
+
+class Field(NamedTuple):
+    """A value, which may be a list, an array or a tensor.
+
+    Attributes:
+        level: `NODES`, `EDGES` or `GRAPH`. Or the name of a field of node numbers such as `call_index`, for that
+            field itself and for those with a value for each of its columns, such as `call_weight`.
+    """
+
+    value: Any
+    level: str = GRAPH
+
+
+def as_fields(values: Mapping[str, Any], num_nodes: int, num_edges: int) -> dict[str, Field]:
+    """Tell each value's level by its name and its length, as PyG does."""
+    indices = {name: value for name, value in values.items() if name.endswith("_index") and hasattr(value, "shape")}
+    by_prefix = {"edge_": (EDGES, num_edges)}
+    for name, index in indices.items():
+        if index.ndim and name != "node_index":
+            by_prefix[name.removesuffix("index")] = (name, index.shape[-1])
+
+    def level_of(name: str, value: Any) -> str:
+        if name.startswith("graph_"):
+            return GRAPH
+        if name in indices:
+            return name
+        count = length_of(value)
+        for prefix in sorted(by_prefix, key=len, reverse=True):
+            if f"{name}_".startswith(prefix) and count == by_prefix[prefix][1]:
+                return by_prefix[prefix][0]
+        # With one node, a value for the whole graph, such as `y`, has a node field's length too.
+        is_ambiguous = num_nodes == 1 and not name.startswith("node_") and name not in ("x", "pos")
+        return NODES if count == num_nodes and not is_ambiguous else GRAPH
+
+    return {name: Field(value, level_of(name, value)) for name, value in values.items()}
+
+
+def length_of(value: Any) -> int | None:
+    """That of a list, or of the first dimension of an array or a tensor. None for anything else."""
+    shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+    return shape[0] if shape else None
+
+
+def blank(field: Field) -> Field:
+    """What stands for this field in a graph that lacks it."""
+    value = field.value
+    if isinstance(value, np.ndarray):
+        return Field(value[..., :0] if field.level.endswith("_index") else np.atleast_1d(value)[:0])
+    return Field(math.nan if isinstance(value, int | float) else type(value)())
+
+
+def take(values: Any, rows: np.ndarray) -> Any:
+    """Some rows of a list, an array or a tensor."""
+    return [values[row] for row in rows.tolist()] if isinstance(values, list | tuple) else values[rows]

@@ -1,0 +1,70 @@
+"""Reading a graph's edges as a forest, and the relations between its nodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphsum.errors import InputError
+
+ANCESTOR, SIBLING = 0, 1  # the values of edge_type
+
+
+class TypedEdges(NamedTuple):
+    edge_index: np.ndarray
+    edge_type: np.ndarray
+    edge_distance: np.ndarray
+
+
+def check_node_numbers(edge_index: np.ndarray, num_nodes: int) -> None:
+    if edge_index.size and not 0 <= edge_index.min() <= edge_index.max() < num_nodes:
+        raise InputError(f"edge_index holds a node number out of range: the graph has {num_nodes} nodes")
+
+
+def parents(edge_index: np.ndarray, num_nodes: int) -> np.ndarray:
+    """Each node's parent, or -1 for a root."""
+    check_node_numbers(edge_index, num_nodes)
+    source, target = edge_index
+    parent = np.full(num_nodes, -1)
+    parent[target] = source
+    if np.count_nonzero(parent >= 0) < len(target):
+        node = np.bincount(target).argmax()
+        raise InputError(f"the graph is not a forest: node {node} has more than one parent")
+    if not (source < target).all():  # otherwise there can be no cycle
+        ancestor = np.append(parent, -1)  # so that the parent of -1 is -1
+        for _ in range(num_nodes.bit_length()):
+            ancestor = ancestor[ancestor]
+        if ancestor.max() >= 0:
+            raise InputError(f"the graph is not a forest: node {ancestor.max()} is on a cycle")
+    return parent
+
+
+def leaves_of(parent: np.ndarray) -> np.ndarray:
+    return np.setdiff1d(np.arange(len(parent)), parent)
+
+
+def tree_relations(parent: np.ndarray, max_ancestor_distance: int, max_sibling_distance: int) -> TypedEdges:
+    """Each pair of related nodes in both directions, sorted by target."""
+    # A sibling's distance is an ancestor's in the forest where each node hangs under its previous sibling.
+    by_parent = np.argsort(parent, kind="stable")
+    follows = (parent[by_parent[1:]] == parent[by_parent[:-1]]) & (parent[by_parent[1:]] >= 0)
+    previous = np.full_like(parent, -1)
+    previous[by_parent[1:][follows]] = by_parent[:-1][follows]
+
+    parts = [np.zeros((4, 0), np.int64)]  # source, target, type, distance
+    for kind, link, limit in ((ANCESTOR, parent, max_ancestor_distance), (SIBLING, previous, max_sibling_distance)):
+        lower = upper = np.arange(len(parent))
+        for distance in range(1, limit + 1):
+            upper = link[upper]
+            lower = lower[upper >= 0]
+            upper = upper[upper >= 0]
+            if not len(lower):
+                break
+            part = np.empty((4, 2, len(lower)), np.int64)  # downwards, and upwards
+            part[0] = upper, lower
+            part[1] = lower, upper
+            part[2] = kind
+            part[3] = [[distance], [-distance]]
+            parts.append(part.reshape(4, -1))
+    edges = np.concatenate(parts, axis=1)
+    edges = edges.take(np.argsort(edges[1], kind="stable"), axis=1)
+    return TypedEdges(edges[:2], edges[2], edges[3])

@@ -1,0 +1,72 @@
+"""The one type of graph between a reader and a batch."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from graphsum.graph.fields import Field
+
+SYNTAX, TEXT, NAME = 0, 1, 2  # the values of node_kind
+
+Kind = Literal["syntax-tree", "sentence", "other"]
+
+
+@dataclass
+class Graph:
+    """A graph as NumPy arrays and lists of strings. Algorithms give a new one, and never edit their input.
+
+    Attributes:
+        kind: In a `sentence`, the first nodes are its words in order.
+        node_token: A syntax type, a leaf's text, a concept or a word.
+        edge_index: Each edge's source and target, [2, E].
+        node_position: Depth in a syntax tree, distance from the top of an AMR, a word's place, or else 0.
+        node_kind: `SYNTAX`, `TEXT`, or `NAME` for the function's name. Outside syntax trees all are `TEXT`.
+        edge_token: Each edge's label. A syntax tree has none.
+        node_span: In a syntax tree, each node's bytes in the source, [N, 2].
+        signature_mask: In a syntax tree, the nodes that a cut always keeps.
+        references: The texts to learn or to score against.
+        origin: The file and line that it was read from, for messages.
+        all_tokens: Whether a syntax tree kept punctuation and every keyword.
+        preprocessed: The steps of preprocessing that it has been through.
+        fingerprint: Its hash before those steps, where a data set has worked that out.
+        fields: Any other values, such as a user's own `x` and `y`.
+    """
+
+    kind: Kind
+    node_token: list[str]
+    edge_index: np.ndarray
+    node_position: np.ndarray
+    node_kind: np.ndarray
+    edge_token: list[str] | None = None
+    node_span: np.ndarray | None = None
+    signature_mask: np.ndarray | None = None
+    references: list[str] = field(default_factory=list)
+    name: str = ""
+    qualified_name: str = ""
+    origin: str = ""
+    all_tokens: bool = False
+    syntax_error: bool = False
+    truncated: bool = False
+    preprocessed: tuple[str, ...] = ()
+    fingerprint: int | None = None
+    fields: dict[str, Field] = field(default_factory=dict)
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.node_token)
+
+    @property
+    def num_edges(self) -> int:
+        return self.edge_index.shape[1]
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind == "syntax-tree"
+
+    def steps_with(self, step: str) -> tuple[str, ...]:
+        """`preprocessed`, once this step is done too."""
+        return tuple(dict.fromkeys([*self.preprocessed, step]))
+
+
+NODE_FIELDS = ("node_token", "node_position", "node_kind", "node_span", "signature_mask")

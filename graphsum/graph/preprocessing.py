@@ -1,0 +1,47 @@
+"""From a graph as it was read to the graph that a model reads. docs/configs.md explains each setting."""
+
+import re
+from dataclasses import replace
+
+from pydantic import PositiveInt
+
+from graphsum.errors import InputError
+from graphsum.graph.graph import Graph
+from graphsum.graph.levi import levi_graph
+from graphsum.graph.subtokens import split_leaves
+from graphsum.graph.trees import add_enclosing_name, truncate
+from graphsum.settings import Settings
+
+
+class Preprocessing(Settings):
+    """How graphs and their texts are prepared for a model: a config's `preprocessing` section."""
+
+    all_tokens: bool = False
+    split_subtokens: bool = True
+    enclosing_name: bool = False
+    max_nodes: PositiveInt = 200
+    levi_graph: bool = False
+    plain_entities: bool = False
+    max_target_length: PositiveInt = 256
+    plain_targets: bool = False
+
+    def apply(self, graph: Graph) -> Graph:
+        """The graph after the steps that it has not been through yet. Only syntax trees are split and cut."""
+        if graph.is_code and graph.all_tokens != self.all_tokens:
+            raise InputError(f"this model needs code that was read with all_tokens={self.all_tokens}")
+        has_new_nodes = False
+        for name, step in (_CODE_STEPS if graph.is_code else _OTHER_STEPS).items():
+            if getattr(self, name) and (has_new_nodes or name not in graph.preprocessed):
+                graph = step(graph)
+                has_new_nodes = True
+        return truncate(graph, self.max_nodes) if graph.is_code else graph
+
+
+def _with_plain_entities(graph: Graph) -> Graph:
+    tokens = [re.sub(r'^"(.*)"', r"\1", token).replace("_", " ").strip() or token for token in graph.node_token]
+    return replace(graph, node_token=tokens, preprocessed=graph.steps_with("plain_entities"))
+
+
+# The first step of each adds nodes, and the second rewrites their text.
+_CODE_STEPS = {"enclosing_name": add_enclosing_name, "split_subtokens": split_leaves}
+_OTHER_STEPS = {"levi_graph": levi_graph, "plain_entities": _with_plain_entities}

@@ -1,0 +1,1 @@
+"""Trained models: their folders, and from a graph to its text."""

@@ -1,0 +1,1 @@
+"""The encoders that both papers compare with, one family a file."""

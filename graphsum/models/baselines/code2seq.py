@@ -1,0 +1,91 @@
+"""Code2Seq (Alon et al., 2019): a tree as a set of paths between its leaves."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+from torch_geometric.utils import scatter
+
+from graphsum.models.baselines.tree_paths import leaf_paths, trees_of
+from graphsum.models.batch import GraphBatch
+from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
+from graphsum.models.stacks import BiLSTM, RelativeAttention, Transformer
+from graphsum.nn.blocks import dropout
+from graphsum.nn.shapes import on_rounded_rows, rounded
+from graphsum.text.pieces import VocabularySizes
+
+
+class Paths(NamedTuple):
+    """A batch's paths. Those with the same node types between their leaves share one route."""
+
+    leaves: Tensor  # [paths, 2]
+    route: Tensor  # [paths]
+    between: Tensor  # [routes, max length]: the nodes of one path on each route, padded with -1
+    peak: Tensor  # [routes]: the highest node's place
+
+
+class PathsConfig(EncoderSettings):
+    paths: PositiveInt = 200
+    max_path_length: PositiveInt = 8
+
+
+class Code2SeqConfig(PathsConfig):
+    name: Literal["code2seq"] = "code2seq"
+    hidden: PositiveInt = 224
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        return Code2Seq(self, width, dropout, BiLSTM(width, self.hidden, 1, dropout), BiLSTM(width, width, 0, dropout))
+
+
+class Code2SeqTransformerConfig(PathsConfig):
+    name: Literal["code2seq-transformer"] = "code2seq-transformer"
+    layers: PositiveInt = 1
+    feed_forward: PositiveInt = 768
+    heads: PositiveInt = 8
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        def transformer() -> Transformer:
+            attentions = [RelativeAttention(width, self.heads, self.max_path_length) for _ in range(self.layers)]
+            return Transformer([*attentions], width, self.feed_forward, dropout)
+
+        return Code2Seq(self, width, dropout, transformer(), transformer())
+
+
+class Code2Seq(TreeEncoder):
+    """`along` reads each path's nodes, and `across` all paths of a tree. A path belongs to its first leaf."""
+
+    max_nodes = 5_000  # paths are drawn from all pairs of leaves, so time and memory grow with the square
+
+    def __init__(self, config: PathsConfig, width: int, dropout: float, along: nn.Module, across: nn.Module) -> None:
+        super().__init__()
+        self.config, self.dropout, self.along, self.across = config, dropout, along, across
+        self.peak = nn.Parameter(0.5 * torch.randn(width))
+        self.combine = nn.Linear(3 * width, width)
+
+    def transform(self, batch: GraphBatch) -> GraphBatch:
+        """Training draws new paths each time. Otherwise a tree always has the same."""
+        seed, found = int(torch.randint(2**62, ())) if self.training else 0, []
+        for first, parent in trees_of(batch):
+            random = np.random.default_rng([seed, first if self.training else 0])
+            leaves, between, peak = leaf_paths(parent, self.config.paths, self.config.max_path_length, random)
+            found.append((leaves + first, np.where(between < 0, -1, between + first), peak))
+        leaves, between, peak = map(np.concatenate, zip(*found, strict=True))
+        labels = np.append(np.unique(batch.node_token, return_inverse=True)[1], -1)
+        keys = np.column_stack([labels[between], peak])
+        _, example, route = np.unique(keys, return_index=True, return_inverse=True, axis=0)
+        batch.paths = Paths(*map(torch.from_numpy, (leaves, route.ravel(), between[example], peak[example])))
+        return batch
+
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
+        paths: Paths = batch.paths
+        filled = torch.arange(rounded(len(paths.peak)), device=x.device) % len(paths.peak)  # repeats round their number
+        between, peak = paths.between[filled], paths.peak[filled]
+        route, place = (between >= 0).nonzero().unbind(1)
+        steps = x.index_select(0, between[route, place]) + (place == peak[route]).unsqueeze(1) * self.peak
+        routes = scatter(self.along(steps, torch.bincount(route)), route, reduce="mean")
+        ends = x.index_select(0, paths.leaves.flatten()).view(len(paths.leaves), -1)
+        joined = dropout(torch.cat([ends, routes.index_select(0, paths.route)], 1), self.dropout, self.training)
+        node, vectors = paths.leaves[:, 0], on_rounded_rows(self.combine, joined).tanh().float()
+        return Encoded(self.across(vectors, torch.bincount(batch.batch[node])), node=node)

@@ -1,0 +1,86 @@
+"""Encoders that read a graph as one sequence: plain embeddings, an LSTM, or a Transformer."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from graphsum.models.batch import GraphBatch
+from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder, with_position_and_roles
+from graphsum.models.stacks import MAX_LENGTH, BiLSTM, RelativeAttention, Transformer, sequences_per_batch
+from graphsum.models.views import CLOSE, MARKS, OPEN, VIEWS, Items, View
+from graphsum.text.pieces import VocabularySizes
+
+_NEEDS = {"tokens": ["all_tokens"], "calls": ["all_tokens"], "linearized": ["levi_graph"]}
+_ITEMS_PER_NODE = {"sbt": 4, "linearized": 4}  # at most, about
+
+
+class SequenceConfig(EncoderSettings):
+    view: View = "tokens"
+
+    def needs(self) -> Sequence[str]:
+        return _NEEDS.get(self.view, ())
+
+
+class EmbeddingsConfig(SequenceConfig):
+    name: Literal["embeddings"] = "embeddings"
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        return SequenceEncoder(self.view, width, BiLSTM(width, width, 0, dropout))
+
+
+class LSTMConfig(SequenceConfig):
+    name: Literal["lstm"] = "lstm"
+    layers: PositiveInt = 2
+    hidden: PositiveInt = 160
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        return SequenceEncoder(self.view, width, BiLSTM(width, self.hidden, self.layers, dropout))
+
+
+class TransformerConfig(SequenceConfig):
+    name: Literal["transformer"] = "transformer"
+    layers: PositiveInt = 3
+    feed_forward: PositiveInt = 768
+    heads: PositiveInt = 8
+    max_distance: PositiveInt = 16
+
+    def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        attentions = [RelativeAttention(width, self.heads, self.max_distance) for _ in range(self.layers)]
+        return SequenceEncoder(self.view, width, Transformer([*attentions], width, self.feed_forward, dropout))
+
+
+class ItemEmbedding(nn.Module):
+    """A label has its node's features, and a bracket only those of its mark."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.marks = nn.Parameter(0.5 * torch.randn(MARKS, width))
+
+    def forward(self, x: Tensor, items: Items) -> Tensor:
+        is_label = (items.mark != OPEN) & (items.mark != CLOSE)
+        return torch.addcmul(F.embedding(items.mark, self.marks), x.index_select(0, items.node), is_label.unsqueeze(1))
+
+
+class SequenceEncoder(TreeEncoder):
+    def __init__(self, view: View, width: int, stack: nn.Module) -> None:
+        super().__init__()
+        self.view, self.reads_any_graph = view, view == "linearized"
+        self.embedding, self.stack = ItemEmbedding(width), stack
+        if isinstance(stack, Transformer):
+            self.max_nodes = MAX_LENGTH // _ITEMS_PER_NODE.get(view, 1)
+
+    def graphs_per_batch(self, num_nodes: int) -> int:
+        return sequences_per_batch(num_nodes * _ITEMS_PER_NODE.get(self.view, 1))
+
+    def transform(self, batch: GraphBatch) -> GraphBatch:
+        batch[self.view] = VIEWS[self.view](batch)
+        return batch
+
+    def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
+        items = batch[self.view]
+        x = self.embedding(with_position_and_roles(x, batch, None) if self.reads_any_graph else x, items)
+        return Encoded(self.stack(x, torch.bincount(batch.batch[items.node])), node=items.node)

@@ -1,0 +1,1 @@
+"""Texts as ids: vocabularies, and the targets that they spell."""

@@ -1,0 +1,236 @@
+"""Text to ids and back."""
+
+import itertools
+import json
+import sys
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+from unicodedata import normalize
+
+import numpy as np
+import regex
+from pydantic import PositiveInt
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+
+from graphsum.graph.graph import Graph
+from graphsum.graph.preprocessing import Preprocessing
+from graphsum.graph.subtokens import SUBTOKEN
+from graphsum.settings import Settings
+from graphsum.text.pieces import END, STYLES, UNKNOWN, Spelling, VocabularySizes
+from graphsum.text.targets import target_text
+from graphsum.text.token_table import TokenTable, by_frequency
+
+Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
+Labels = dict[str, list[str]]  # the syntax "types" and the edges' "roles"
+
+_RESERVED = ("<unk>", "<s>", "</s>")
+# A style is one of these, plus 3 if no space comes before the word.
+_CASES: tuple[Callable[[str], str], ...] = (str, str.capitalize, str.upper)
+_UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
+_WORD_START = regex.compile(r"Ġ[a-z]")  # byte-level BPE spells a space as Ġ
+_FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
+
+
+class VocabularyConfig(Settings):
+    kind: Literal["subwords", "words"] = "subwords"
+    size: PositiveInt = 8000
+
+
+class Vocabulary(ABC):
+    """Each syntax type has one id of its own, after those of the source's text. Edge labels are numbered apart."""
+
+    def __init__(self, labels: Labels, source_size: int, target_size: int, shared: bool) -> None:
+        self.labels, types = labels, labels["types"]
+        self._roles = TokenTable(labels["roles"])
+        self.sizes = VocabularySizes(source_size + len(types), target_size, shared, self._roles.size)
+        self._type_id = {name: id_ for id_, name in enumerate(types, source_size)}
+        self.node_pieces = lru_cache(maxsize=1 << 18)(self._node_pieces)
+
+    @staticmethod
+    def fit(graphs: Iterable[Graph], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
+        types: Counter[str] = Counter()
+        roles: Counter[str] = Counter()
+        leaves: Counter[str] = Counter()
+        targets: Counter[str] = Counter()
+        for graph in graphs:
+            roles.update(graph.edge_token or ())
+            for token, kind in zip(graph.node_token, graph.node_kind.tolist(), strict=True):
+                (leaves if kind else types)[token] += 1
+            for reference in graph.references:
+                targets.update(normalize("NFC", target_text(reference, preprocessing)).split())
+        labels = {"types": by_frequency(types), "roles": by_frequency(roles)}
+        return _KINDS[config.kind].learn(labels, leaves, targets, config.size)
+
+    @staticmethod
+    def from_json(text: str) -> "Vocabulary":
+        fields = json.loads(text)
+        return _KINDS[fields.pop("kind")](**fields)
+
+    def to_json(self) -> str:
+        kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
+        return json.dumps({"kind": kind, "labels": self.labels, **self._fields()})
+
+    def __reduce__(self) -> tuple[Any, tuple[str]]:
+        return Vocabulary.from_json, (self.to_json(),)
+
+    def edge_roles(self, graph: Graph) -> np.ndarray:
+        """The id of each edge's label, which is 0 in a syntax tree."""
+        if graph.edge_token is None:
+            return np.zeros(graph.num_edges, np.int64)
+        return np.array(self._roles.ids(graph.edge_token), np.int64)
+
+    def unseen_labels(self, graph: Graph) -> Counter[str]:
+        """How many of a preprocessed graph's edges have each label that training never saw."""
+        labels = graph.edge_token or []
+        roles = self._roles.ids(labels)
+        return Counter(label for label, role in zip(labels, roles, strict=True) if role == TokenTable.UNKNOWN)
+
+    def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
+        pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
+        return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
+
+    @cached_property
+    @abstractmethod
+    def spelling(self) -> Spelling: ...
+
+    @abstractmethod
+    def encode(self, text: str) -> list[int]:
+        """A target text's ids, without the end mark."""
+
+    @abstractmethod
+    def decode(self, ids: list[int]) -> str: ...
+
+    @abstractmethod
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
+        """The id and style of each piece of a node's text, of which only `limit` are needed."""
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]: ...
+
+
+class Subwords(Vocabulary):
+    """Byte-level BPE for both sides, so no text is unknown. Accents are composed, and runs of spaces become one.
+
+    A word has the same pieces whatever its case and whatever comes before it, so `Depth` in `maxDepth` can be
+    copied as `depth`. In a target, a marker before the word gives its style: `max <glued, capitalized> depth`.
+    """
+
+    def __init__(self, labels: Labels, tokenizer: dict[str, Any]) -> None:
+        self._tokenizer = Tokenizer.from_str(json.dumps(tokenizer))
+        self._ids = lru_cache(maxsize=1 << 18)(lambda unit: self._tokenizer.encode(unit).ids)
+        size = self._tokenizer.get_vocab_size()
+        super().__init__(labels, size, size, shared=True)
+
+    @classmethod
+    def learn(cls, labels: Labels, leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+        units: Counter[str] = Counter()
+        for text, count in (leaves + targets).items():
+            for unit, _ in _units(text):
+                units[unit] += count
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+        tokenizer.decoder = decoders.ByteLevel()
+        trainer = trainers.BpeTrainer(
+            vocab_size=size,
+            min_frequency=2,
+            special_tokens=[*_RESERVED, *(f"<style {style}>" for style in range(1, STYLES))],
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        )
+        tokenizer.train_from_iterator(units.elements(), trainer)
+        return cls(labels, json.loads(tokenizer.to_str()))
+
+    def encode(self, text: str) -> list[int]:
+        ids = []
+        for unit, style in _units(text):
+            ids += [END + style, *self._ids(unit)] if style else self._ids(unit)
+        return ids
+
+    def decode(self, ids: list[int]) -> str:
+        parts, style = [], 0
+        for is_marker, run in itertools.groupby(ids, key=lambda id_: END < id_ < END + STYLES):
+            if is_marker:
+                style = list(run)[-1] - END
+                continue
+            text = self._tokenizer.decode(list(run))
+            if word := _FIRST_WORD.match(text):
+                is_glued, case = divmod(style, len(_CASES))
+                text = ("" if is_glued else " ") + _CASES[case](word[1]) + text[word.end() :]
+            parts.append(text)
+        return " ".join("".join(parts).split())
+
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
+        units = itertools.islice(_units(token), limit)
+        return [(id_, style) for unit, style in units for id_ in self._ids(unit)]
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        pieces = [self._tokenizer.id_to_token(id_) or "" for id_ in range(self.sizes.target)]
+        missing = [[_missing_bytes(piece, before) for piece in pieces] for before in range(4)]
+        return Spelling(np.array([bool(_WORD_START.match(piece)) for piece in pieces]), np.array(missing))
+
+    def _fields(self) -> dict[str, Any]:
+        return {"tokenizer": json.loads(self._tokenizer.to_str())}
+
+
+def _missing_bytes(piece: str, missing: int) -> int:
+    """How many bytes a text's last character lacks after a piece, if it lacked `missing` before."""
+    for byte in piece:
+        continues = "¡" <= byte <= "¿" or "Ģ" <= byte <= "Ń"  # as byte-level BPE spells 0x80 to 0xBF
+        if continues != bool(missing) or byte in "ÀÁ" or "õ" <= byte <= "ÿ":
+            return sys.maxsize
+        missing = missing - 1 if continues else sum(lead <= byte <= "ô" for lead in "Âàð")
+    return missing
+
+
+def _units(text: str) -> Iterator[tuple[str, int]]:
+    """The words and signs of a text, each in the form that BPE sees, with its style."""
+    for match in _UNIT.finditer(normalize("NFC", text.encode(errors="replace").decode())):
+        word, is_glued = match["word"], not match["space"] and match.start() > 0
+        if word is None:
+            yield match["sign"] if is_glued else f" {match['sign']}", 0
+            continue
+        lower = word.lower()
+        # Lower-casing cannot always be undone, as for İ. Such a word stays as it is.
+        case = next((case for case, restore in enumerate(_CASES) if restore(lower) == word), None)
+        yield f" {word if case is None else lower}", (case or 0) + len(_CASES) * is_glued
+
+
+class Words(Vocabulary):
+    """The AST-Trans paper's: the most frequent words of each side, the source's in lower case."""
+
+    def __init__(self, labels: Labels, source: list[str], target: list[str]) -> None:
+        self._source, self._target = source, target
+        self._source_id = {word: id_ for id_, word in enumerate(source, len(_RESERVED))}
+        self._target_id = {word: id_ for id_, word in enumerate(target, len(_RESERVED))}
+        super().__init__(labels, len(_RESERVED) + len(source), len(_RESERVED) + len(target), shared=False)
+
+    @classmethod
+    def learn(cls, labels: Labels, leaves: Counter[str], targets: Counter[str], size: int) -> Vocabulary:
+        lowered: Counter[str] = Counter()
+        for token, count in leaves.items():
+            lowered[normalize("NFC", token).lower()] += count
+        return cls(labels, by_frequency(lowered)[:size], by_frequency(targets)[:size])
+
+    def encode(self, text: str) -> list[int]:
+        return [self._target_id.get(word, UNKNOWN) for word in normalize("NFC", text).split()]
+
+    def decode(self, ids: list[int]) -> str:
+        return " ".join(self._target[id_ - len(_RESERVED)] for id_ in ids if id_ >= len(_RESERVED))
+
+    def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
+        return [(self._source_id.get(normalize("NFC", token).lower(), UNKNOWN), 0)]
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        starts_word = np.array([word[0].isalpha() for word in (*_RESERVED, *self._target)])
+        return Spelling(starts_word, np.zeros((4, len(starts_word)), np.int64))
+
+    def _fields(self) -> dict[str, Any]:
+        return {"source": self._source, "target": self._target}
+
+
+_KINDS: dict[str, type[Subwords] | type[Words]] = {"subwords": Subwords, "words": Words}

@@ -1,0 +1,97 @@
+"""Between PyG's `Data`, which users hold, and `Graph`, which graphsum works on."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch_geometric.data import Batch, Data
+
+from graphsum.errors import InputError
+from graphsum.graph.fields import Field, as_fields
+from graphsum.graph.graph import TEXT, Graph
+from graphsum.transforms.attributes import edges_of
+
+Graphs: TypeAlias = Data | Iterable[Data]
+
+_DECLARED = [field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")]
+_ONLY_OF_CODE = ("node_kind", "qualified_name", "syntax_error", "truncated")
+_ONLY_IF_SET = ("all_tokens", "origin", "preprocessed")
+
+
+def to_graph(data: Data) -> Graph:
+    """What a `Data` lacks gets its default. A user's own tensors stay tensors, unless they hold node numbers."""
+    count = data.num_nodes
+    values = {name: value for name, value in data.to_dict().items() if name != "num_nodes"}
+    is_sentence = values.pop("is_sentence", False)
+    kind = "syntax-tree" if "node_kind" in values else "sentence" if is_sentence else "other"
+    edges = edges_of(data)
+    declared: dict[str, Any] = {
+        "node_token": [""] * count,
+        "edge_index": _array(edges),
+        "node_position": np.zeros(count, np.int64),
+        "node_kind": np.full(count, TEXT),
+        "edge_token": None if kind == "syntax-tree" else [""] * edges.size(1),
+    }
+    declared |= {name: _declared(name, values.pop(name)) for name in _DECLARED if name in values}
+    if len(declared["node_token"]) != count:
+        raise InputError(f"the graph has {count} nodes, but {len(declared['node_token'])} strings in node_token")
+    own = {name: _array(value) if name.endswith("_index") else value for name, value in values.items()}
+    return Graph(kind=kind, fields=as_fields(own, count, edges.size(1)), **declared)  # type: ignore[arg-type]
+
+
+def to_graphs(graphs: Graphs) -> list[Graph]:
+    """One `Data`, a `Batch` or several `Data`, for a model to read: without tensors, and each with an origin."""
+    if isinstance(graphs, Data):
+        graphs = graphs.to_data_list() if isinstance(graphs, Batch) else [graphs]
+    converted = []
+    for number, data in enumerate(graphs):
+        if not isinstance(data, Data) or not 0 < len(getattr(data, "node_token", ())) == data.num_nodes:
+            raise InputError(f"graph {number} is not a Data with one node_token for each node, as graphsum.io makes")
+        graph = to_graph(data)
+        graph.origin = graph.origin or graph.name or f"graph {number}"
+        if graph.edge_token is not None and len(graph.edge_token) != graph.num_edges:
+            cause = f"has {graph.num_edges} edges, but {len(graph.edge_token)} labels in edge_token"
+            raise InputError(cause, graph.origin)
+        graph.fields = {name: Field(_array(value), level) for name, (value, level) in graph.fields.items()}
+        converted.append(graph)
+    return converted
+
+
+def to_data(graph: Graph) -> Data:
+    """The graphs of one reader get the same attributes, so that PyG can batch them."""
+    values = declared_attributes(graph)
+    unused = [*(() if graph.is_code else _ONLY_OF_CODE), *(name for name in _ONLY_IF_SET if not values[name])]
+    values = {name: value for name, value in values.items() if name not in unused}
+    if not graph.is_code:
+        values["is_sentence"] = graph.kind == "sentence"
+    own = {name: as_tensor(value) for name, (value, _) in graph.fields.items()}
+    return Data(**own | values)
+
+
+def declared_attributes(graph: Graph) -> dict[str, Any]:
+    """All but the graph's own fields, as a `Data` holds them."""
+    values = {name: as_tensor(value) for name in _DECLARED if (value := getattr(graph, name)) is not None}
+    return values | {"num_nodes": graph.num_nodes, "preprocessed": " ".join(graph.preprocessed)}
+
+
+def as_tensor(value: Any) -> Any:
+    """An array of numbers as a tensor, and anything else as it is."""
+    return torch.from_numpy(value) if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" else value
+
+
+def _declared(name: str, value: Any) -> Any:
+    if name == "preprocessed":
+        return tuple(value.split())
+    if name in ("node_token", "edge_token", "references"):
+        return [value] if isinstance(value, str) else list(value)
+    is_scalar = name in ("all_tokens", "fingerprint", "syntax_error", "truncated")
+    return value.item() if is_scalar and isinstance(value, Tensor) else _array(value)  # as PyG unbatches them
+
+
+def _array(value: Any) -> Any:
+    if not isinstance(value, Tensor) or value.layout != torch.strided:
+        return value
+    return (value.float() if value.dtype == torch.bfloat16 else value).numpy(force=True)

@@ -1,0 +1,16 @@
+from torch_geometric.data import Data
+from torch_geometric.transforms import BaseTransform
+
+from graphsum.graph.subtokens import split_leaves
+from graphsum.transforms.graph_transform import transformed
+
+
+class SplitSubtokens(BaseTransform):
+    """Split a tree's camelCase and snake_case leaves into sub-tokens, which take the leaf's place in order.
+
+    Syntax types (`node_kind` 0) stay whole. A sub-token has all its leaf's attributes, and a `node_span` of
+    its own. Attributes named `*_index` are renumbered to a leaf's first sub-token.
+    """
+
+    def forward(self, data: Data) -> Data:
+        return transformed(data, split_leaves, adds="preprocessed")
