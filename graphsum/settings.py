@@ -11,7 +11,7 @@ from graphsum.errors import InputError
 
 Probability = Annotated[float, Field(ge=0.0, lt=1.0)]
 BY_NAME = Field(discriminator="name")  # for a section that is one of several kinds
-DEFAULT_KINDS = {"encoder": "ast-trans", "decoder": "transformer", "objective": "likelihood"}
+DEFAULT_KINDS = {"encoder": "ast-trans", "decoder": "transformer", "objective": "likelihood", "task": "text"}
 
 
 def named_by_default(section: str) -> BeforeValidator:

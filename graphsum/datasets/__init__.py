@@ -1,9 +1,9 @@
 """Files to cached graphs, and graphs to batched tensors."""
 
 from graphsum.datasets.batching import batches_by_size
-from graphsum.datasets.collating import collate
 from graphsum.datasets.config import DataFile
 from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.graph.preprocessing import Preprocessing
+from graphsum.models.collating import collate
 
 __all__ = ["DataFile", "GraphDataset", "Preprocessing", "batches_by_size", "collate"]

@@ -19,6 +19,7 @@ from graphsum.settings import Probability, Settings
 from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
+from graphsum.training.tasks import TaskConfig, TextConfig
 
 # These do not change what a step computes, so they may differ when a run is resumed. Data is known by content.
 _FREE_KEYS = (
@@ -82,6 +83,7 @@ class Config(Settings):
     output: Path
     seed: NonNegativeInt = 0
     start_from: str | None = None
+    task: TaskConfig = TextConfig()
     data: DataConfig
     preprocessing: Preprocessing = Preprocessing()
     vocabulary: VocabularyConfig = VocabularyConfig()
