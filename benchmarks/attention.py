@@ -15,7 +15,7 @@ from torch_geometric.nn import GATv2Conv, TransformerConv
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, peak_megabytes, result_path, save
 from benchmarks.tree_attention import METHODS, as_operator, pairs_of
 from benchmarks.trees import real_trees
-from graphsum.hardware import keep_freed_memory
+from graphsum import tune_process
 from graphsum.nn import ASTTransConv
 from graphsum.ops import relation_attention
 from graphsum.transforms import TreeRelations
@@ -132,7 +132,7 @@ def plot(times: Table, memory: Table) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
-    keep_freed_memory()  # as training does; otherwise page faults slow the baselines most
+    tune_process()  # as the command line does; otherwise page faults slow the baselines most
     times: Table = {}
     memory: Table = {}
     for size in sorted(parser.parse_args().sizes):

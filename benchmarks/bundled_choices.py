@@ -12,9 +12,9 @@ from torch_geometric.data import Data
 import graphsum
 from benchmarks.codesearchnet import renamed
 from benchmarks.measuring import save
+from graphsum import tune_process
 from graphsum.experiments.trivial_baselines import name_template
 from graphsum.formats.reading import read_records
-from graphsum.hardware import keep_freed_memory
 from graphsum.inference.model import Model
 from graphsum.metrics import score
 from graphsum.metrics.sentence_bleu import bleu_cn
@@ -49,7 +49,7 @@ def least_risky(texts: list[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("valid", type=Path, help="the valid.jsonl that `python -m bundling` writes")
-    keep_freed_memory()
+    tune_process()
     graphs, model = [to_data(record.graph()) for _, record in read_records(parser.parse_args().valid)], graphsum.load()
     beams = [[text for text, _ in beam] for beam in model.generate(graphs, n_best=4)]
     outputs = {

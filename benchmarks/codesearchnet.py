@@ -12,12 +12,12 @@ from torch_geometric.data import Data
 
 import graphsum
 from benchmarks.measuring import save
+from graphsum import tune_process
 from graphsum.experiments.trivial_baselines import name_template
 from graphsum.files.reading import read_lines
 from graphsum.formats.reading import read_records
 from graphsum.graph.fingerprint import fingerprint
 from graphsum.graph.graph import NAME
-from graphsum.hardware import keep_freed_memory
 from graphsum.metrics import score
 from graphsum.source.code_graphs import code_graph
 from graphsum.transforms.conversion import to_data, to_graph
@@ -50,7 +50,7 @@ def main() -> None:
     parser.add_argument("--model", help="by default the bundled one")
     parser.add_argument("--corpus", type=Path, help="the model's training pairs, to count the rows that repeat one")
     arguments = parser.parse_args()
-    keep_freed_memory()
+    tune_process()
     model, draw = graphsum.load(arguments.model), random.Random(0)
     pairs = map(json.loads, read_lines(arguments.corpus)) if arguments.corpus else ()
     named = [(pair["qualified_name"].rpartition(".")[2], pair) for pair in pairs]

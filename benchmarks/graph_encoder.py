@@ -15,7 +15,7 @@ from torch_geometric.data import Batch, Data
 
 from benchmarks.dense_graph_transformer import DenseBatch, DenseEncoder
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, peak_megabytes, process_megabytes, save, seconds
-from graphsum.hardware import keep_freed_memory
+from graphsum import tune_process
 from graphsum.io import read_amr, read_conllu
 from graphsum.nn import GraphTransformerEncoder
 from graphsum.ops import Relations, relation_attention
@@ -94,7 +94,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         joined = pool.submit(encode_joined, arguments.join).result()
-    keep_freed_memory()
+    tune_process()
     readers = {"AMR": read_amr(arguments.amr), "dependency trees": read_conllu(arguments.conllu)}
     results = {name: compare(list(itertools.islice(graphs, 2000))) for name, graphs in readers.items()}
     save("graph_encoder", results | {"one large graph": joined})

@@ -12,8 +12,9 @@ from torch_geometric.data import Data
 
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, save
 from benchmarks.trees import documented_functions
+from graphsum import tune_process
 from graphsum.datasets import Preprocessing, batches_by_size, collate
-from graphsum.hardware import keep_freed_memory, keep_generated_code, training_dtype
+from graphsum.hardware import training_dtype
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import Packing
 from graphsum.source.code_graphs import code_graph
@@ -98,8 +99,7 @@ def greedy(model: GraphToSequence, batch: Data, cached: bool) -> Tensor:
 
 
 def main() -> None:
-    keep_freed_memory()
-    keep_generated_code()
+    tune_process()
     torch.manual_seed(0)
     preprocessing = Preprocessing(max_nodes=NODES, plain_targets=True)
     functions = documented_functions(BATCH * BATCHES)

@@ -1,20 +1,10 @@
 """Settings that follow the machine."""
 
-import ctypes
-import mmap
-import os
-from contextlib import suppress
-from functools import cache
 
 import psutil
 import torch
 
 from graphsum.errors import InputError
-
-_M_TRIM_THRESHOLD = -1
-_M_MMAP_MAX = -4
-_MADV_HUGEPAGE = 14  # a Python that was built on an old system, as conda's are, has none in `mmap`
-_HEAP_BYTES = 2**31
 
 
 def resolve_device(name: str) -> torch.device:
@@ -52,30 +42,3 @@ def peak_megabytes(device: torch.device) -> float:
         return psutil.Process().memory_info().rss / 2**20
     except (psutil.Error, OSError):  # a sandbox may hide /proc
         return 0.0
-
-
-@cache
-def keep_freed_memory() -> None:
-    """Stop glibc from returning large blocks to the system, only to fault them in again in the next step.
-    And put the heap on huge pages where the system offers them, since tensors span many small ones."""
-    with suppress(AttributeError, ValueError, OSError):  # what other systems and C libraries answer
-        if os.confstr("CS_GNU_LIBC_VERSION"):
-            _tune_glibc(ctypes.CDLL(None))
-
-
-def _tune_glibc(libc: ctypes.CDLL) -> None:
-    libc.mallopt(_M_MMAP_MAX, 0)
-    libc.mallopt(_M_TRIM_THRESHOLD, -1)
-    libc.malloc.restype = ctypes.c_void_p
-    size = ctypes.c_size_t(_HEAP_BYTES)
-    if block := libc.malloc(size):  # only addresses: no memory is taken until it is written to
-        try:
-            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, _MADV_HUGEPAGE)
-        finally:
-            libc.free(ctypes.c_void_p(block))
-
-
-def keep_generated_code() -> None:
-    """Make room for the code that oneDNN generates for each shape of product. It reads this at its first use."""
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "8192")

@@ -13,8 +13,8 @@ PACKAGE = Path(graphsum.__file__).parent
 # From the top. A part imports only from its own row and those after it.
 WITH_TORCH = [
     "cli",
-    "viz",
     "experiments",
+    "viz",
     "training",
     "inference",
     "datasets",
@@ -23,7 +23,7 @@ WITH_TORCH = [
     "transforms",
     "ops hardware",
 ]
-WITHOUT_TORCH = ["formats", "source", "text metrics", "graph", "files", "settings notices printable", "errors"]
+WITHOUT_TORCH = ["formats", "source", "text metrics", "graph", "files", "settings notices printable tuning", "errors"]
 ROW = {part: row for row, parts in enumerate(WITH_TORCH + WITHOUT_TORCH) for part in parts.split()}
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or not path.name.startswith("__"))
 

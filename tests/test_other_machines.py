@@ -10,7 +10,7 @@ import pytest
 import torch
 from numba.core import caching, config
 
-from graphsum import hardware
+from graphsum import hardware, tune_process
 from graphsum.graph.compiling import compiled
 from graphsum.ops import threads
 
@@ -20,10 +20,11 @@ from graphsum.ops import threads
 )
 def test_only_glibc_is_tuned_and_needs_no_constant_from_python(version, is_tuned, monkeypatch):
     libc = Mock(malloc=Mock(return_value=4096))
+    monkeypatch.setattr(os, "environ", {})
     monkeypatch.delattr(mmap, "MADV_HUGEPAGE", raising=False)
     monkeypatch.setattr(os, "confstr", Mock(side_effect=version))
     monkeypatch.setattr(ctypes, "CDLL", lambda _: libc)
-    hardware.keep_freed_memory.__wrapped__()
+    tune_process.__wrapped__()
     assert libc.madvise.called == libc.free.called == is_tuned
 
 

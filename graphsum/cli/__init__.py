@@ -3,9 +3,11 @@
 import io
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
+import graphsum
 from graphsum.cli import compare, evaluate, generate, mine, score, show, summarize, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
@@ -28,6 +30,23 @@ for command in (
     show.show,
 ):
     app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"graphsum {graphsum.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    if context.invoked_subcommand not in ("mine", "score", "compare"):  # which run no model
+        graphsum.tune_process()
 
 
 def main() -> None:

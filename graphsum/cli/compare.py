@@ -15,7 +15,12 @@ def compare(
     metric: Annotated[
         list[str] | None, typer.Option(metavar="M", help="A column. Repeatable. The first is the one that is tested.")
     ] = None,
-    evaluation: Annotated[str, typer.Option(metavar="NAME", help="A folder in each run's evaluation/.")] = "test",
+    evaluation: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A folder in each run's evaluation/. By default test, or the one they share."
+        ),
+    ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="PICTURE", help="Draw the scores and the curves.")] = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -46,10 +46,8 @@ def summarize(
 ) -> None:
     """Print a summary of each function."""
     with _uncollected():
-        from graphsum.hardware import keep_freed_memory
         from graphsum.source.walking import SourceWalk
 
-        keep_freed_memory()
         walk = SourceWalk(paths, exclude or (), language)
         loaded = graphsum.load(model or None, trust_code=trust_code)
     count = 0

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
+from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
+from graphsum.experiments.comparison_table import caption, table
 from graphsum.experiments.finished_run import FinishedRun
 from graphsum.experiments.system_names import system_name
 from graphsum.experiments.trivial_baselines import trivial_texts
@@ -53,6 +55,9 @@ class Comparison:
     repeats: int | None
     remarks: list[str]
 
+    def __str__(self) -> str:
+        return "\n".join([table(self), "", caption(self), *self.remarks])
+
     def to_plot(self) -> tuple[dict[str, list[float]], str, dict[str, Rows]]:
         """Each system's scores, their metric, and the history of each first seed."""
         scores = {system.name: system.scores[self.metrics[0]] for system in self.systems}
@@ -60,7 +65,7 @@ class Comparison:
 
 
 def compare(
-    folders: Sequence[str | Path], main: str | None = None, metrics: Sequence[str] = (), evaluation: str = "test"
+    folders: Sequence[str | Path], main: str | None = None, metrics: Sequence[str] = (), evaluation: str | None = None
 ) -> Comparison:
     """Score run folders, and those below folders, on one of their evaluations.
 
@@ -69,6 +74,7 @@ def compare(
     """
     found = (run for folder in folders for run in FinishedRun.all_under(Path(folder)))
     runs = list({run.folder.path.resolve(): run for run in found}.values())
+    evaluation = evaluation or _shared_evaluation(runs)
     outputs = {run: run.outputs(evaluation) for run in runs}
     require_one_test_set(outputs)
     systems = _by_system(runs)
@@ -116,6 +122,19 @@ def compare(
         for system in systems:
             system.without_repeats = []
     return Comparison(systems, leader, metrics, len(scored), None if doubts else len(scored) - len(fresh), remarks)
+
+
+def _shared_evaluation(runs: list[FinishedRun]) -> str:
+    """`test`, or else the one evaluation on other data that all runs have."""
+    if not runs:
+        raise InputError("there are no runs to compare")
+    shared = set.intersection(*(run.evaluations() for run in runs))
+    others = sorted(name for name in shared if name.partition("-")[0] not in SPLITS)
+    if "test" in shared or not others:
+        return "test"
+    if len(others) > 1:
+        raise InputError(f"the runs share several evaluations: choose one of {', '.join(others)} with --evaluation")
+    return others[0]
 
 
 def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
@@ -195,9 +214,7 @@ def _unequal_terms(systems: list[System], leader: System) -> list[str]:
 
 
 def _trivial_outputs(run: FinishedRun, evaluation: str, references: list[list[str]]) -> dict[str, list[str]]:
-    if evaluation not in ("test", "valid"):
-        raise InputError("they are scored only on a run's own splits")
-    test = list(run.dataset("test" if evaluation == "test" else "valid").graphs())
+    test = list(run.evaluated_dataset(evaluation).graphs())
     if [graph.references for graph in test] != references:
         raise InputError("the data has changed since the evaluation", run.config.data.root)
     return trivial_texts(run.dataset("train").graphs(), test)

@@ -1,15 +1,18 @@
 """A comparison as Markdown, CSV or LaTeX."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
 from collections.abc import Sequence
 from statistics import fmean, stdev
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tabulate import tabulate
 
-from graphsum.experiments.comparison import Comparison, System
+if TYPE_CHECKING:
+    from graphsum.experiments.comparison import Comparison, System
 
 TableFormat = Literal["markdown", "csv", "latex"]
 Cell = tuple[float | None, float | None, str]  # a figure, its spread over seeds, and their format

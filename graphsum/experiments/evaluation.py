@@ -11,18 +11,21 @@ from typing import Any, Self
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.errors import InputError
-from graphsum.files.writing import write_json_lines, write_text
+from graphsum.files.writing import replacing, write_json_lines, write_text
+from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.inference.model import Model
 from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import UNSEEN_LABEL, problems, require_references
+from graphsum.training.given_data import GivenData, as_given, files_in, staging_folder, store_graphs
 from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
+GIVEN_GRAPHS = f"data{SUFFIX}"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
 _CUT_TEXT = "whose output was cut at decoding.max_length"
 
@@ -70,13 +73,14 @@ class Evaluation:
 
 def evaluate(
     run: str | Path,
-    file: str | Path | None = None,
+    file: GivenData | None = None,
     split: Split = "test",
     metrics: Sequence[str] = DEFAULT_METRICS,
     language: str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
     trust_code: bool = False,
     together_with: Sequence[str | Path] = (),
+    device: str = "auto",
     **decoding: Any,
 ) -> Evaluation:
     """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
@@ -85,17 +89,25 @@ def evaluate(
     `together_with` names the other models of an ensemble.
     """
     check_metrics(metrics)
-    model = Model.load_ensemble([run, *together_with], trust_code=trust_code)
+    model = Model.load_ensemble([run, *together_with], device, trust_code)
     folder = RunFolder.around(run)
     if file is None and not folder.config.exists():
-        raise InputError("a model folder has no test split: name a file to evaluate on", folder.path)
+        raise InputError("a model folder has no test split: name a file or graphs to evaluate on", folder.path)
     settings, step = model.decoding.changed(**decoding), folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
     scoring.check(metrics)
-    dataset = _dataset(folder, config, model, file, split, language)
-    require_references(dataset)
-    model.check(dataset.graphs())
+    with staging_folder() as staging:
+        files = [] if file is None else files_in(file)
+        is_given = file is not None and not files
+        if file is not None and is_given:
+            files = [staging / GIVEN_GRAPHS]
+            store_graphs(file, files[0], model.members[0].config)
+        dataset = _dataset(folder, config, model, files, split, language)
+        require_references(dataset)
+        model.check(dataset.graphs())
+        name = f"{'graphs' if is_given else files[0].name}-{dataset.content_key[:8]}" if files else split
+        given_graphs = files[0].read_bytes() if is_given else None
 
     seen = Seen()
     for member in (run, *together_with):
@@ -106,7 +118,7 @@ def evaluate(
     unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
     for (graph, (best, *_)), repeat in zip(model.search_in_parts(dataset.graphs(), **decoding), is_repeat, strict=True):
-        row: dict[str, Any] = {"origin": graph.origin, "text": best.text, "references": graph.references}
+        row: dict[str, Any] = {"origin": as_given(graph.origin), "text": best.text, "references": graph.references}
         rows.append(row | {"repeat": repeat, "cut": best.cut})
         if best.cut:
             counts[_CUT_TEXT] += 1
@@ -116,7 +128,6 @@ def evaluate(
         if on_progress:
             on_progress(len(rows), len(dataset))
 
-    name = f"{Path(file).name}-{dataset.content_key[:8]}" if file else split
     name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
     name += f"{ENSEMBLE}{len(model.members)}" if together_with else ""
     target = folder.evaluations / name
@@ -139,6 +150,9 @@ def evaluate(
         unseen_labels=unseen_labels,
         repeats_unknown=None if is_known else seen.doubt(dataset),
     )
+    if given_graphs:  # for a comparison's baselines
+        with replacing(target / GIVEN_GRAPHS) as partial:
+            partial.write_bytes(given_graphs)
     write_json_lines(target / OUTPUTS, rows)
     write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
     write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")
@@ -158,16 +172,20 @@ def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
 
 
 def _dataset(
-    folder: RunFolder, config: Config | None, model: Model, file: str | Path | None, split: Split, language: str | None
+    folder: RunFolder, config: Config | None, model: Model, files: list[Path], split: Split, language: str | None
 ) -> GraphDataset:
-    if file is None:
+    if not files:
         assert config is not None
+        if split == "test" and not (config.data.test or config.data.corpus):
+            cause = "the config names no data.test: name a file or graphs to evaluate on, or the split valid"
+            raise InputError(cause, folder.path)
         if language and not config.data.language:
             config = config.model_copy(update={"data": config.data.model_copy(update={"language": language})})
         return RunData(folder, config).load(split, model.preprocessing)
+    workers = 1 if files[0].name == GIVEN_GRAPHS else None  # a worker that is not forked would run the caller's script
     if config is None:
-        return GraphDataset(file, language, model.preprocessing)
-    return GraphDataset(file, language or config.data.language, model.preprocessing, config.data.cache)
+        return GraphDataset(files, language, model.preprocessing, workers=workers)
+    return GraphDataset(files, language or config.data.language, model.preprocessing, config.data.cache, workers)
 
 
 def _score(scoring: ScoringConfig, rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:

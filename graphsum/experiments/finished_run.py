@@ -12,7 +12,7 @@ from safetensors import safe_open
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.errors import InputError, reading_own
-from graphsum.experiments.evaluation import ENSEMBLE, OUTPUTS, SCORES
+from graphsum.experiments.evaluation import ENSEMBLE, GIVEN_GRAPHS, OUTPUTS, SCORES
 from graphsum.files.reading import read_text
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import WEIGHTS
@@ -61,10 +61,26 @@ class FinishedRun:
         """As they are by default, whatever view of them the model had."""
         return RunData(self.folder, self.config).load(split, Preprocessing())
 
+    def evaluated_dataset(self, evaluation: str) -> GraphDataset:
+        """The examples of an evaluation, if they are one of the run's splits or were given as graphs."""
+        given = self.folder.evaluations / evaluation / GIVEN_GRAPHS
+        if given.exists():
+            return GraphDataset(given, cache_folder=self.config.data.cache, workers=1)
+        if evaluation not in ("test", "valid"):
+            raise InputError("they are scored only on a run's own splits, and on graphs given from Python")
+        return self.dataset("test" if evaluation == "test" else "valid")
+
+    def evaluations(self) -> set[str]:
+        """The names of the run's evaluations, without ensembles and replaced results."""
+        names = (path.parent.name for path in self.folder.evaluations.glob(f"*/{OUTPUTS}"))
+        return {name for name in names if ENSEMBLE not in name and ".earlier-" not in name}
+
     def outputs(self, evaluation: str = "test") -> Rows:
         path = self.folder.evaluations / evaluation / OUTPUTS
         if not path.exists():
-            raise InputError(f"has no evaluation named {evaluation}: run `graphsum evaluate` on it", self.folder.path)
+            others = ", ".join(sorted(self.evaluations()))
+            cause = f"has no evaluation named {evaluation}" + (f", only {others}" if others else "")
+            raise InputError(f"{cause}: run `graphsum evaluate` on it", self.folder.path)
         if self._kept(evaluation, "step") != self.folder.best_step():
             cause = f"has a better model than when {evaluation} was evaluated: run `graphsum evaluate` on it again"
             raise InputError(cause, self.folder.path)

@@ -73,9 +73,8 @@ class Model:
     def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> "Model":
         found = ModelFolder.find(folder)
         config, vocabulary = found.config(), found.vocabulary()
-        if (encoder := config.model.encoder).name == "custom" and not trust_code:
-            cause = f"loading would run the encoder {encoder.source}: allow that with --trust-code or trust_code=True"
-            raise InputError(cause, found.path)
+        if config.model.encoder.name == "custom":
+            config.model.encoder.check_loading(found.path, trust_code)
         network = found.network(config.model, vocabulary).to(resolve_device(device))
         return cls(network, vocabulary, config.preprocessing, config.decoding)
 

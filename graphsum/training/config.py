@@ -1,12 +1,13 @@
 """The settings of one experiment. docs/configs.md explains each key."""
 
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 from ruamel.yaml import YAML
 
 from graphsum.datasets.config import DataConfig
@@ -15,6 +16,7 @@ from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
+from graphsum.models.encoders.given_classes import UNIMPORTABLE
 from graphsum.settings import Probability, Settings
 from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.objectives import ObjectiveConfig
@@ -29,6 +31,12 @@ _FREE_KEYS = (
 )  # fmt: skip
 _MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
+
+
+def _training_device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+        raise ValueError(f"must be auto, cpu, cuda, or one GPU such as cuda:1, not {name!r}")
+    return name
 
 
 class OptimizerConfig(Settings):
@@ -56,7 +64,7 @@ class TrainingConfig(Settings):
     metric: Literal["bleu", "chrf++", "bleu-ncs", "bleu-cn", "rouge-l", "meteor", "loss"] = "bleu-ncs"
     patience: PositiveInt | None = 10
     checkpoint_minutes: NonNegativeFloat = 5.0
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    device: Annotated[str, AfterValidator(_training_device)] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
 
@@ -135,15 +143,20 @@ class Config(Settings):
 
     def differences(self, earlier: "Config") -> list[str]:
         """The settings that would make this another experiment."""
-        before, now = (dict(leaves(config.model_dump(mode="json"))) for config in (earlier, self))
+        before = dict(leaves(earlier.model_dump(mode="json")))
+        now = dict(leaves(self.model_dump(mode="json")))
         for key in _MOVABLE_KEYS:
-            if len({Path(str(values.get(key)).removesuffix(f"/{BEST}")).name for values in (before, now)}) == 1:
+            if _without_place(str(before.get(key))) == _without_place(str(now.get(key))):
                 before[key] = now[key] = None
         return [
             f"{key} was {before.get(key)} and is now {now.get(key)}"
             for key in now | before
             if now.get(key) != before.get(key) and key not in _FREE_KEYS and key.partition(".")[0] not in _FREE_KEYS
         ]
+
+
+def _without_place(path: str) -> str:
+    return Path(UNIMPORTABLE.sub("", path).removesuffix(f"/{BEST}")).name
 
 
 def model_named(name: str) -> ModelFolder:

@@ -1,10 +1,10 @@
 """Reading a config: its YAML file, those that it extends, and overrides."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML, YAMLError
 
@@ -14,6 +14,9 @@ from graphsum.files.reading import read_text
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
 from graphsum.training.config_layers import Values, Whole, merged
+
+ConfigSource: TypeAlias = str | Path | Mapping[str, Any]
+Overrides: TypeAlias = Mapping[str, Any] | Sequence[str]
 
 SAVED_CONFIG = "config.yaml"  # in a run folder
 _FILE_KEYS = [f"data.{key}" for key in (*SPLITS, "corpus")]
@@ -33,13 +36,32 @@ def find_config(name: str | Path, start: Path = Path()) -> Path:
     raise InputError("no such config" + (f": graphsum's own is named {close[0]}" if close else ""), path)
 
 
-def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Config:
-    """Read a YAML file, apply overrides such as `model.width=128`, and check the result."""
-    path = find_config(path)
-    values = {"output": str(Path("runs", path.stem))} | _read(path)
-    setting = dict(map(_split, overrides)).get("setting")
-    layers = _layers(values, path, [path.resolve()], find_config(setting) if setting else None)
-    layers.append(_override_layer(overrides, reduce(merged, layers)))
+def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
+    """Read a config, apply overrides, and check the result.
+
+    Args:
+        source: A YAML file, the name of a config that comes with graphsum, or the values that a file would hold.
+        overrides: Values by their dotted keys, or texts such as `model.width=128`.
+
+    Raises:
+        InputError: If a key is unknown or a value does not fit.
+
+    Examples:
+        >>> load_config("webnlg", {"model.width": 128}).model.width
+        128
+        >>> load_config({"extends": "webnlg", "seed": 3}, ["training.max_epochs=2"]).seed
+        3
+    """
+    if isinstance(source, Mapping):
+        path = None
+        values = {"output": str(Path("runs", Path(str(source.get("extends", "run"))).stem))} | _expanded(source)
+    else:
+        path = find_config(source)
+        values = {"output": str(Path("runs", path.stem))} | _read(path)
+    pairs = override_pairs(overrides)
+    setting = dict(pairs).get("setting")
+    layers = _layers(values, path, [path.resolve()] if path else [], find_config(setting) if setting else None)
+    layers.append(_override_layer(pairs, reduce(merged, layers)))
     return Config.checked(_inheriting(layers), path)
 
 
@@ -48,11 +70,32 @@ def load_saved_config(path: Path) -> Config:
     return Config.checked(_read(path), path)
 
 
+def override_pairs(overrides: Overrides) -> list[tuple[str, Any]]:
+    """Each override's dotted key and its value, in order."""
+    if isinstance(overrides, Mapping):
+        return list(overrides.items())
+    return [_parse_override(text) for text in ([overrides] if isinstance(overrides, str) else overrides)]
+
+
 def _read(path: Path) -> Values:
     values = _parse_yaml(read_text(path), path)
     if not isinstance(values, dict):
         raise InputError("a config must map keys to values", path)
+    data = values.get("data")
+    holds_its_data = isinstance(data, dict) and "root" in data and data["root"] == values.get("output")
+    if holds_its_data and path.name == SAVED_CONFIG:  # a run folder with given graphs, which may have moved
+        values["output"] = values["data"]["root"] = str(path.parent.resolve())
     return values
+
+
+def _expanded(value: Any, key: str = "") -> Any:
+    """A copy of values from Python, in which a class stands for the `custom` encoder that it is the source of."""
+    if key == "encoder" and callable(value):
+        value = {"source": value}
+    if not isinstance(value, Mapping):
+        return value
+    values = {name: _expanded(inner, name) for name, inner in value.items()}
+    return {"name": "custom"} | values if key == "encoder" and callable(values.get("source")) else values
 
 
 def _parse_yaml(text: str, source: str | Path) -> Any:
@@ -64,22 +107,22 @@ def _parse_yaml(text: str, source: str | Path) -> Any:
         raise InputError(f"not valid YAML: {cause}", source, mark.line + 1 if mark else None) from error
 
 
-def _split(override: str) -> tuple[str, str]:
+def _parse_override(override: str) -> tuple[str, Any]:
     key, equals, text = override.partition("=")
     if not equals or not key:
         raise InputError(f"an override has the form key=value, unlike {override!r}")
-    return key, text
+    # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
+    is_structured = text.startswith(("[", "{")) or text == "null"
+    return key, _parse_yaml(text, override) if is_structured and key != "setting" else text
 
 
-def _override_layer(overrides: Sequence[str], under: Values) -> Values:
+def _override_layer(overrides: list[tuple[str, Any]], under: Values) -> Values:
     """All overrides as one config, so that their order matters only where two set the same key."""
     layer: Values = {}
-    for key, text in map(_split, overrides):
+    for key, value in overrides:
         if key != "setting":
-            # Anything else stays text until its key's type is known, so a path may be `2024` or hold ` #`.
-            is_structured = text.startswith(("[", "{")) or text == "null"
             _require_sections(merged(under, layer), key)
-            _set(layer, key, _parse_yaml(text, f"{key}={text}") if is_structured else text)
+            _set(layer, key, value)
     return layer
 
 
@@ -93,6 +136,10 @@ def _require_sections(section: Any, key: str) -> None:
 
 
 def _set(layer: Values, key: str, value: Any) -> None:
+    if key == "model.encoder" and callable(value):
+        key = "model.encoder.source"
+    if key == "model.encoder.source" and callable(value):
+        _set(layer, "model.encoder.name", "custom")
     if isinstance(value, dict) and key not in _FILE_KEYS:
         for name, inner in value.items():
             _set(layer, f"{key}.{name}", inner)
@@ -106,16 +153,17 @@ def _set(layer: Values, key: str, value: Any) -> None:
     section[name] = Whole(value) if isinstance(value, dict) else value
 
 
-def _layers(values: Values, path: Path, seen: list[Path], setting: Path | None) -> list[Values]:
+def _layers(values: Values, path: Path | None, seen: list[Path], setting: Path | None) -> list[Values]:
     """The values of the files that `extends` names, from this file's folder, and last the file's own.
 
     `setting` takes the place of the first such file that lies in a folder named `settings`.
     """
     if (name := values.pop("extends", None)) is None:
         if setting:
-            raise InputError("extends no config in a folder named settings, so that cannot be replaced", seen[0])
+            top = seen[0] if seen else None
+            raise InputError("extends no config in a folder named settings, so that cannot be replaced", top)
         return [values]
-    under = find_config(str(name), path.parent)
+    under = find_config(str(name), path.parent if path else Path())
     if setting and under.resolve().parent.name == "settings":
         under, setting = setting, None
     if under.resolve() in seen:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphsum.files.writing import write_json_lines
-from graphsum.hardware import keep_freed_memory, keep_generated_code
 from graphsum.metrics.scoring import check_metrics
 from graphsum.notices import GraphsumWarning
 from graphsum.training.config import Config, TrainingConfig
@@ -68,8 +67,6 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
     processes.from_main(lambda: folder.check(config))
     processes.from_main(lambda: None if folder.last.exists() else check_base(config))
     datasets = load_datasets(config, folder, processes)
-    keep_freed_memory()
-    keep_generated_code()
     with nullcontext() if processes.rank else folder.locked():
         if processes.from_main(folder.last.exists):
             trainer, is_unchanged = resume(config, folder, datasets, processes)

@@ -1,6 +1,7 @@
 """Where a run keeps its files."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_lines
+from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.graph.fingerprint import FINGERPRINTS
 from graphsum.inference.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
@@ -28,7 +31,14 @@ def best_entry(history: Rows) -> dict[str, Any] | None:
     return next((entry for entry in reversed(history) if entry["best"]), None)
 
 
+def stored_graphs_file(split: str) -> Path:
+    """Where in its folder a run keeps a split that was given as graphs."""
+    return Path("data", split + SUFFIX)
+
+
 class RunFolder:
+    """The paths of a run's files, whether or not they exist yet."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.config = self.path / SAVED_CONFIG
@@ -42,6 +52,8 @@ class RunFolder:
         self.best_fingerprints = self.best / FINGERPRINTS
         self.split = self.path / "split.safetensors"
         self.evaluations = self.path / "evaluation"
+        self.tracking = self.path / "tracking"
+        self.stored_graphs = [self.path / stored_graphs_file(split) for split in SPLITS]
 
     @classmethod
     def around(cls, path: str | Path) -> "RunFolder":
@@ -58,13 +70,21 @@ class RunFolder:
                 raise InputError(cause, self.path)
         elif self.path.exists():
             # A run that was killed before its first checkpoint has saved no model, and starts again.
-            files = [path for path in self.path.rglob("*") if path.is_file()]
+            files = {path for path in self.path.rglob("*") if path.is_file() and not path.name.startswith(".")}
+            files -= set(self.stored_graphs)
             early = {self.config, self.tokenizer, self.problems, self.fingerprints, self.best_fingerprints, self.split}
-            is_ours = self.fingerprints in files and early.issuperset(p for p in files if not p.name.startswith("."))
-            if self.path.is_file() or (any(not path.name.startswith(".") for path in files) and not is_ours):
-                raise InputError(
-                    "is not empty and has no checkpoint to resume: choose another output folder", self.path
-                )
+            is_ours = self.fingerprints in files and files <= early
+            if self.path.is_file() or (files and not is_ours):
+                cause = "is not empty and has no checkpoint to resume: choose another output folder"
+                raise InputError(cause, self.path)
+
+    def clear(self) -> None:
+        """Delete what training has written. Only for a folder that `check` accepted, and that has learned nothing."""
+        files = [self.last, self.metrics, self.curves, self.config, self.problems, self.split, *self.stored_graphs]
+        for folder in (self.best, self.tracking):
+            shutil.rmtree(folder, ignore_errors=True)
+        for file in (*files, self.fingerprints):
+            file.unlink(missing_ok=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -7,16 +7,24 @@ import sys
 import zlib
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from torch.nn import Module
 from torch.nn.parameter import is_lazy
 
 from graphsum.errors import InputError
 from graphsum.models.encoders.base import Encoder, EncoderSettings
+from graphsum.models.encoders.given_classes import UNIMPORTABLE, given_class, source_of
 from graphsum.text.pieces import VocabularySizes
 
 _SOURCE_CODE = "_graphsum_source_code"  # an attribute of the user's encoder
+
+
+def _as_text(source: Any) -> Any:
+    if isinstance(source, Module):
+        raise ValueError(f"give the class {type(source).__name__} itself, and its arguments as model.encoder.options")
+    return source_of(source) if isinstance(source, type) else source
 
 
 def _located(source: str) -> str:
@@ -45,16 +53,31 @@ class CustomConfig(EncoderSettings):
     """`build` runs the user's code. Reading the settings does not."""
 
     name: Literal["custom"] = "custom"
-    source: Annotated[str, AfterValidator(_located)]
+    source: Annotated[str, BeforeValidator(_as_text), AfterValidator(_located)]
     options: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def check_loading(self, folder: Path, trust_code: bool) -> None:
+        """Refuse a saved model whose encoder is out of reach, or would run code that the caller has not allowed."""
+        if given_class(self.source):
+            return
+        if UNIMPORTABLE.match(self.source):
+            raise InputError(self._how_to_give_it(), folder)
+        if not trust_code:
+            cause = f"loading would run the encoder {self.source}: allow that with --trust-code or trust_code=True"
+            raise InputError(cause, folder)
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         place, _, name = self.source.rpartition(":")
+        found = given_class(self.source)
+        if not found and UNIMPORTABLE.match(self.source):
+            raise InputError(self._how_to_give_it())
         try:
-            code = Path(place).read_bytes() if place.endswith(".py") else None
-            found = pkgutil.resolve_name(self.source) if code is None else getattr(_imported(place, code), name)
+            code = Path(place).read_bytes() if place.endswith(".py") and not found else None
+            if not found:
+                found = pkgutil.resolve_name(self.source) if code is None else getattr(_imported(place, code), name)
         except (OSError, ImportError, AttributeError, ValueError) as error:
-            raise InputError(f"cannot import the encoder: {error}", self.source) from error
+            advice = f"make it importable, or in Python pass encoder={name}"
+            raise InputError(f"cannot import the encoder ({error}): {advice}", self.source) from error
         if not (isinstance(found, type) and issubclass(found, Encoder)):
             raise InputError("not a subclass of graphsum.models.Encoder", self.source)
         try:
@@ -66,3 +89,10 @@ class CustomConfig(EncoderSettings):
             raise InputError("has a lazy layer: give it `width` in place of -1", self.source)
         setattr(encoder, _SOURCE_CODE, code)
         return encoder
+
+    def _how_to_give_it(self) -> str:
+        name = self.source.rpartition(":")[2]
+        return (
+            f"the encoder {name} was defined in a script, a notebook or a function, so it cannot be imported: "
+            f"define it again in Python, and pass encoder={name} to graphsum.load, evaluate or train"
+        )

@@ -1,0 +1,50 @@
+"""What calls from Python show: a bar where a person is watching, and records for the logger `graphsum`."""
+
+import logging
+import sys
+from collections import Counter
+from typing import Any
+
+from tqdm import tqdm
+
+from graphsum.training import Observer
+from graphsum.training.run_folder import RunFolder
+from graphsum.training.state import Progress
+from graphsum.viz import plot_curves
+
+_logger = logging.getLogger("graphsum")
+
+
+def progress_bar(description: str) -> tqdm:
+    """A bar from 0 to 1 on standard error, which shows only in a terminal or a notebook."""
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+    hidden = False if "ipykernel" in sys.modules else None  # None leaves it to whether the stream is a terminal
+    return tqdm(desc=description, total=1.0, bar_format=layout, disable=hidden)
+
+
+class TrainingProgress(Observer):
+    """Shows and logs a run, warns of examples that it skips or cuts, and draws its curves.png."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._bar = progress_bar("training")
+
+    def read(self, split: str, examples: int, problems: Counter[str]) -> None:
+        _logger.info("%s: %d examples", split, examples)
+        if problems:
+            listing = ", ".join(f"{count:,} {problem}" for problem, count in problems.most_common())
+            _logger.warning("%s has %s: see %s", split, listing, self._folder.problems)
+
+    def stepped(self, progress: Progress, done: float) -> None:
+        self._bar.update(done - self._bar.n)
+
+    def validated(self, history: list[dict[str, Any]]) -> None:
+        entry = history[-1]
+        results = ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())
+        status = f"epoch {entry['epoch']:.4g}: validation {results}"
+        _logger.info(status)
+        self._bar.set_postfix_str(status)
+        plot_curves(history, self._folder.curves)
+
+    def close(self) -> None:
+        self._bar.close()
