@@ -1,6 +1,5 @@
 """Settings that follow the machine."""
 
-
 import psutil
 import torch
 
