@@ -17,6 +17,7 @@ from graphsum.datasets import Preprocessing, batches_by_size, collate
 from graphsum.hardware import training_dtype
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import Packing
+from graphsum.nn import autocast
 from graphsum.source.code_graphs import code_graph
 from graphsum.text.pieces import END, START
 from graphsum.text.targets import target_text
@@ -61,7 +62,7 @@ def steps(model: nn.Module, losses: list[Work], dtype: torch.dtype) -> Work:
 
     def work() -> None:
         for find_loss in losses:
-            with torch.autocast(DEVICE.type, dtype, enabled=dtype != torch.float32):
+            with autocast(DEVICE, dtype):
                 loss = find_loss()
             loss.backward()  # type: ignore[attr-defined]
             optimizer.step()

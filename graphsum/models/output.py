@@ -1,12 +1,11 @@
 """From decoder states to the next piece, written from the vocabulary or copied from the graph."""
 
-from typing import Any
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.models.sequences import Memory, Packing
+from graphsum.nn.logsumexp import linear_logsumexp
 
 _IMPOSSIBLE = -1e9  # −inf would give NaN gradients where nothing can be copied
 
@@ -39,41 +38,20 @@ class Output(nn.Module):
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
     ) -> tuple[Tensor, Tensor]:
-        """For packed states: the summed label-smoothed loss, and each target's negative log-likelihood. States
-        beyond the targets only fill the packing."""
-        count = len(targets)
-        normalizer, real = _LogSumExpOfLogits.apply(states, table)[:count], states[:count]
-        right = (real * F.embedding(targets, table)).sum(-1)
-        if self.copy_query is not None:
-            slot = packing.slot[:count]
-            copy_logits = _copy_logits(packing.pad(self.copy_query(states)), memory).flatten(0, 1).index_select(0, slot)
-            is_wrong = memory.ids[slot // packing.length] != targets.unsqueeze(1)  # [T, S]
+        """For packed states: the summed label-smoothed loss, and each target's negative log-likelihood."""
+        normalizer = linear_logsumexp(states, table)
+        queries = None if self.copy_query is None else self.copy_query(states)
+        target_logit = (states * F.embedding(targets, table)).sum(-1)
+        if queries is not None:
+            copy_logits = packing.unpad(_copy_logits(packing.pad(queries), memory))  # [T, S]
+            is_wrong = memory.ids[packing.slot // packing.length] != targets.unsqueeze(1)
             normalizer = torch.logaddexp(normalizer, copy_logits.logsumexp(-1))
-            right = torch.logaddexp(right, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
-        surprises = normalizer - right
-        uniform_surprise = normalizer.sum() - (real.sum(0) * table.mean(0)).sum()
-        return torch.lerp(surprises.sum(), uniform_surprise, smoothing), surprises
+            target_logit = torch.logaddexp(target_logit, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
+        nll = normalizer - target_logit
+        uniform_nll = normalizer.sum() - (states.sum(0) * table.mean(0)).sum()
+        return torch.lerp(nll.sum(), uniform_nll, smoothing), nll
 
 
 def _copy_logits(queries: Tensor, memory: Memory) -> Tensor:
     logits = (queries @ memory.states.transpose(1, 2)).float() * queries.size(-1) ** -0.5
     return logits.masked_fill((memory.ids == 0).unsqueeze(1), _IMPOSSIBLE)
-
-
-class _LogSumExpOfLogits(torch.autograd.Function):
-    """`logsumexp(states @ table.T)`. It keeps one tensor of the logits' size, and its backward pass makes none."""
-
-    @staticmethod
-    def forward(ctx: Any, states: Tensor, table: Tensor) -> Tensor:
-        logits = F.linear(states, table)
-        highest = logits.amax(-1, keepdim=True)
-        weights = logits.sub_(highest).exp_()
-        mass = weights.sum(-1, keepdim=True).float()
-        ctx.save_for_backward(states, table, weights, mass)
-        return (highest + mass.log()).squeeze(-1)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
-        states, table, weights, mass = ctx.saved_tensors
-        factor = grad.unsqueeze(-1) / mass
-        return (weights @ table.to(weights.dtype)) * factor, weights.t() @ (states * factor).to(weights.dtype)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from graphsum.nn.shapes import rounded
@@ -21,20 +20,13 @@ class Packing:
     slot: Tensor  # and in the flat grid
 
     @classmethod
-    def of(cls, lengths: Tensor) -> "Packing":
+    def of(cls, lengths: Tensor, spare_rows: bool = False) -> "Packing":
+        """The grid may be longer than the longest sequence, and with `spare_rows` may end in empty rows."""
         row = torch.repeat_interleave(lengths)
         position = torch.arange(len(row), device=row.device) - (lengths.cumsum(0) - lengths)[row]
+        rows = rounded(len(lengths), min_step=1) if spare_rows else len(lengths)
         length = rounded(int(lengths.max()))
-        return cls(len(lengths), length, position, row * length + position)
-
-    def filled(self) -> "Packing":
-        """With as many more items as round their number. They come last, and take empty places of the grid."""
-        count = rounded(len(self.slot))
-        if count == len(self.slot):
-            return self
-        is_empty = torch.ones(self.rows * self.length, dtype=torch.bool, device=self.slot.device)
-        slot = torch.cat([self.slot, is_empty.index_fill_(0, self.slot, False).nonzero().squeeze(1)])[:count]
-        return Packing(self.rows, self.length, slot % self.length, slot)
+        return cls(rows, length, position, slot=row * length + position)
 
     def pad(self, packed: Tensor) -> Tensor:
         """[items, ...] to [B, L, ...], with zeros."""
@@ -55,10 +47,9 @@ class Memory(NamedTuple):
 
 
 def shifted(ids: Tensor, lengths: Tensor) -> tuple[Tensor, Packing]:
-    """What a decoder reads to predict some packed texts, filled to a round number, and its packing."""
-    packing = Packing.of(lengths).filled()
-    previous = F.pad(ids.roll(1), (0, len(packing.slot) - len(ids)))
-    return previous.masked_fill(packing.position == 0, START), packing
+    """What a decoder reads to predict some packed texts, and its packing."""
+    packing = Packing.of(lengths)
+    return ids.roll(1).masked_fill(packing.position == 0, START), packing
 
 
 def sinusoids(position: Tensor, width: int) -> Tensor:

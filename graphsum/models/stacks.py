@@ -5,8 +5,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.models.sequences import Packing
+from graphsum.models.stored_names import use_stored_names
 from graphsum.nn.blocks import EncoderBlock, dropout
-from graphsum.nn.shapes import on_rounded_rows
 
 MAX_LENGTH = 2400  # under full attention, where one such sequence takes about a gigabyte
 
@@ -16,31 +16,32 @@ class BiLSTM(nn.Module):
 
     def __init__(self, width: int, hidden: int, layers: int, dropout: float) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(_BiLSTMLayer(width, hidden, dropout) for _ in range(layers))
+        self.layers = nn.ModuleList(BiLSTMLayer(width, hidden, dropout) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        packing = Packing.of(lengths)
+        packing = Packing.of(lengths, spare_rows=True)
         mirror = torch.arange(len(x), device=x.device) + lengths.repeat_interleave(lengths) - 1 - 2 * packing.position
         for layer in self.layers:
             x = layer(x, packing, mirror)
         return self.norm(x)
 
 
-class _BiLSTMLayer(nn.Module):
+class BiLSTMLayer(nn.Module):
     """Each sequence is mirrored before it is padded. A `PackedSequence` would leave the CPU's fast path."""
 
     def __init__(self, width: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.dropout, self.norm = dropout, nn.LayerNorm(width)
-        self.ahead, self.back = (nn.LSTM(width, hidden, batch_first=True) for _ in range(2))
+        self.forward_lstm, self.backward_lstm = (nn.LSTM(width, hidden, batch_first=True) for _ in range(2))
         self.output = nn.Linear(2 * hidden, width)
+        use_stored_names(self)
 
     def forward(self, x: Tensor, packing: Packing, mirror: Tensor) -> Tensor:
         normed = self.norm(x)
-        ahead = packing.unpad(self.ahead(packing.pad(normed))[0])
-        back = packing.unpad(self.back(packing.pad(normed.index_select(0, mirror)))[0]).index_select(0, mirror)
-        return dropout(on_rounded_rows(self.output, torch.cat([ahead, back], 1)), self.dropout, self.training, add_to=x)
+        ahead = packing.unpad(self.forward_lstm(packing.pad(normed))[0])
+        back = packing.unpad(self.backward_lstm(packing.pad(normed.index_select(0, mirror)))[0]).index_select(0, mirror)
+        return dropout(self.output(torch.cat([ahead, back], 1)), self.dropout, self.training, add_to=x)
 
 
 class FullAttention(nn.Module):
@@ -92,13 +93,13 @@ class Transformer(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor, relation: Tensor | None = None) -> Tensor:
         """By default the relation of two items is their distance in the sequence."""
-        count, packing = len(x), Packing.of(lengths).filled()
+        packing = Packing.of(lengths, spare_rows=True)
+        lengths = F.pad(lengths, (0, packing.rows - len(lengths)), value=1)  # a softmax over nothing gives NaN
         place = torch.arange(packing.length, device=x.device)
         mask = torch.where(place < lengths[:, None, None, None], 0.0, -torch.inf)
-        x = F.pad(x, (0, 0, 0, len(packing.slot) - count))
         for block in self.blocks:
             x = block(x, packing, mask, place.unsqueeze(1) - place if relation is None else relation)
-        return self.norm(x[:count])
+        return self.norm(x)
 
 
 def sequences_per_batch(length: int) -> int:

@@ -5,5 +5,13 @@ from graphsum.nn.ast_trans_encoder import ASTTransEncoder
 from graphsum.nn.graph_transformer_conv import GraphTransformerConv
 from graphsum.nn.graph_transformer_encoder import GraphTransformerEncoder
 from graphsum.nn.relation_encoder import RelationEncoder
+from graphsum.nn.shapes import autocast
 
-__all__ = ["ASTTransConv", "ASTTransEncoder", "GraphTransformerConv", "GraphTransformerEncoder", "RelationEncoder"]
+__all__ = [
+    "ASTTransConv",
+    "ASTTransEncoder",
+    "GraphTransformerConv",
+    "GraphTransformerEncoder",
+    "RelationEncoder",
+    "autocast",
+]

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.utils import is_sparse
 
 from graphsum.errors import InputError
-from graphsum.nn.shapes import with_rounded_rows
 
 
 def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
@@ -72,12 +70,9 @@ class EncoderStack(nn.Module):
                 module.reset_parameters()  # type: ignore[operator]
 
     def run(self, x: Tensor, *edges: Tensor) -> Tensor:
-        count, x = x.size(0), with_rounded_rows(x)
-        if x.size(0) > count and not is_sparse(edges[0]) and (edges[0] >= count).any():  # else added rows would hide it
-            raise InputError(f"a node number is out of range: it must be from 0 to {count - 1}")
         for block in self.blocks:
             x = block(x, *edges)
-        return self.norm(x[:count])
+        return self.norm(x)
 
 
 def head_width(channels: int, heads: int) -> int:

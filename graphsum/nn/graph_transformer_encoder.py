@@ -7,7 +7,6 @@ from graphsum.nn.arguments import check_edges, check_features
 from graphsum.nn.blocks import EncoderStack, head_width
 from graphsum.nn.graph_transformer_conv import GraphTransformerConv
 from graphsum.nn.relation_encoder import RelationEncoder
-from graphsum.nn.shapes import with_rounded_rows
 from graphsum.ops import Backend
 
 
@@ -59,4 +58,4 @@ class GraphTransformerEncoder(EncoderStack):
         if not is_sparse(pair_index) and pair_index.size(1) != pair_labels.size(0):
             sizes = f"pair_labels has {pair_labels.size(0)} rows, but pair_index has {pair_index.size(1)} pairs"
             raise InputError(f"{sizes}: take both from ShortestPaths")
-        return self.run(x, pair_index, pair_relation, with_rounded_rows(relation))
+        return self.run(x, pair_index, pair_relation, relation)

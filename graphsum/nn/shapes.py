@@ -1,46 +1,66 @@
 """Keeping the shapes of matrix products few.
 
 In bfloat16 on the CPU, oneDNN generates code for each new shape, which takes longer than most products do, and
-is kept. Packed batches would bring new shapes at every step, so under CPU autocast their sizes are rounded up.
+is kept. Packed batches would bring new shapes at every step, so `autocast` rounds their numbers of rows up.
+
+Sequences that are padded anyway take the size of their grid from `rounded`. That costs no copy, and an LSTM's steps
+could not be added from outside without changing its final state.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from graphsum.nn.logsumexp import linear_logsumexp
+
+# With a matrix as the second argument, each of these treats the rows of the first one alike and apart.
+_PRODUCTS = (F.linear, torch.matmul, Tensor.matmul, torch.mm, Tensor.mm, linear_logsumexp)
 
 
-def wants_few_shapes() -> bool:
-    return torch.is_autocast_enabled("cpu") and not torch.compiler.is_compiling()
+@contextmanager
+def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
+    """`torch.autocast` for batches whose numbers of nodes and edges vary.
+
+    On the CPU, each product with a matrix gets rows of zeros up to a round number, and its result is cut back.
+    The backward pass then has round shapes too. In float32 and on other devices, nothing is padded.
+
+    Args:
+        device: Where the model runs.
+        dtype: The precision of matrix products.
+
+    Examples:
+        >>> with autocast(torch.device("cpu"), torch.bfloat16):
+        ...     out = torch.nn.Linear(4, 2)(torch.ones(13, 4))  # multiplies 16 rows
+        >>> out.shape, out.dtype
+        (torch.Size([13, 2]), torch.bfloat16)
+    """
+    is_mixed = dtype != torch.float32
+    rounding = _RoundedRows() if is_mixed and device.type == "cpu" else nullcontext()
+    with torch.autocast(device.type, dtype, enabled=is_mixed), rounding:
+        yield
 
 
-def rounded(count: int) -> int:
-    """The count, or the next of about eight sizes between two powers of two."""
-    if not wants_few_shapes():
+def rounded(count: int, min_step: int = 8) -> int:
+    """Under CPU autocast, the next of about eight sizes between two powers of two. Otherwise the count itself."""
+    if not torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
         return count
-    step = max(8, 1 << max(0, count.bit_length() - 4))
+    step = max(min_step, 1 << max(0, count.bit_length() - 4))
     return count + -count % step
 
 
-def with_rounded_rows(x: Tensor) -> Tensor:
-    """[rows, width], with zeros appended."""
-    return F.pad(x, (0, 0, 0, rounded(len(x)) - len(x))) if wants_few_shapes() else x
-
-
-def on_rounded_rows(layer: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
-    return layer(with_rounded_rows(x))[: len(x)]
-
-
-class OnRoundedRows(nn.Module):
-    """`on_rounded_rows` for a layer that another library calls."""
-
-    def __init__(self, layer: nn.Module) -> None:
-        super().__init__()
-        self.layer = layer
-
-    def reset_parameters(self) -> None:
-        self.layer.reset_parameters()  # type: ignore[operator]
-
-    def forward(self, x: Tensor) -> Tensor:
-        return on_rounded_rows(self.layer, x)
+class _RoundedRows(TorchFunctionMode):
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if func in _PRODUCTS and len(args) > 1 and "out" not in kwargs:
+            x, matrix = args[:2]
+            count = x.shape[:-1].numel()
+            if x.dim() > 1 and matrix.dim() == 2 and x.layout == torch.strided and rounded(count) > count:
+                zeros = x.new_zeros(rounded(count) - count, x.size(-1))
+                out = func(torch.cat([x.flatten(0, -2), zeros]), *args[1:], **kwargs)
+                return out[:count].unflatten(0, x.shape[:-1])
+        return func(*args, **kwargs)

@@ -17,6 +17,7 @@ from graphsum.hardware import peak_megabytes, training_dtype
 from graphsum.inference.model import Model
 from graphsum.inference.tensor_files import first_non_finite
 from graphsum.models import GraphBatch, GraphToSequence
+from graphsum.nn import autocast
 from graphsum.training.config import Config, OptimizerConfig
 from graphsum.training.examples import Examples
 from graphsum.training.optimizers import build_optimizers, learning_rate
@@ -109,7 +110,7 @@ class Trainer:
         surprise, pieces = 0.0, 0.0
         settings, epoch = self.config.training, self.state.progress.step / self.steps_per_epoch
         for batch in self._own_parts(self.network, self.training, rows, settings.renaming, settings.name_hiding):
-            with torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32):
+            with autocast(self.device, self.dtype):
                 loss, own_surprise = self.objective(self.network, batch, epoch)
             self.processes.accelerator.backward(loss)
             surprise += float(own_surprise)

@@ -8,7 +8,6 @@ from graphsum.inference.search import beam_search
 from graphsum.io import from_code
 from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
 from graphsum.models.sequences import Packing
-from graphsum.nn import shapes
 from graphsum.text.pieces import END, START
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms.conversion import to_graphs
@@ -47,20 +46,6 @@ def test_the_packed_loss_and_its_gradients_equal_those_of_plain_steps(kind):
     torch.testing.assert_close(
         *(torch.autograd.grad(value, weights) for value in (loss, expected)), atol=1e-4, rtol=1e-4
     )
-
-
-@pytest.mark.parametrize("encoder", [{"sibling_heads": 1}, {"name": "graph-transformer", "heads": 2}], ids=str)
-def test_rounded_shapes_change_no_result(encoder, monkeypatch):
-    model, vocabulary = build("subwords", encoder=encoder)
-    targets = [[*vocabulary.encode(text), END] for text in ("Add b to a.", "zebra", "Stop now")]
-    batch, found, rows = batch_of(model, vocabulary, GRAPHS, targets), [], []
-    model.decoder.norm.register_forward_hook(lambda _, inputs, out: rows.append(len(out)))
-    for is_on in (False, True):
-        monkeypatch.setattr(shapes, "wants_few_shapes", lambda is_on=is_on: is_on)
-        loss = model(batch, 0.1)[0]
-        found.append([loss, *torch.autograd.grad(loss, list(model.parameters()))])
-    assert rows[0] < rows[1]
-    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 def test_label_smoothing_is_that_of_cross_entropy():

@@ -2,12 +2,11 @@
 
 import pytest
 import torch
-from torch_geometric.nn import Linear
 
 from graphsum.hardware import training_dtype
 from graphsum.inference.search import beam_search
 from graphsum.models import DecodingConfig, GraphToSequence
-from graphsum.nn import shapes
+from graphsum.nn import autocast
 from graphsum.text.pieces import END, VocabularySizes
 from graphsum.training import load_config
 from graphsum.training.config import OptimizerConfig
@@ -35,27 +34,13 @@ def test_it_overfits_a_tiny_set(system):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_neither_the_batch_nor_rounded_shapes_change_a_result_and_every_weight_learns(system, monkeypatch):
+def test_the_batch_changes_no_result_and_every_weight_learns(system):
     subject = Subject.of(system)
     alone = sum(subject.network(subject.batch(slice(row, row + 1)))[0] for row in range(4))
-    monkeypatch.setattr(shapes, "wants_few_shapes", lambda: True)
     together = subject.network(subject.batch())[0]
     torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-5)
     together.backward()
     assert [name for name, weight in subject.network.named_parameters() if weight.grad is None] == []
-
-
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_no_layer_meets_a_number_of_rows_that_is_not_rounded(system, monkeypatch):
-    subject, rows = Subject.of(system), set()
-    monkeypatch.setattr(shapes, "wants_few_shapes", lambda: True)
-    for layer in subject.network.encoder.modules():
-        if isinstance(layer, torch.nn.Linear | torch.nn.LSTM | Linear):
-            layer.register_forward_pre_hook(lambda _, inputs: rows.add(len(inputs[0])))
-    subject.network(subject.batch())
-    with_all, rows = rows, set()
-    subject.network(subject.batch(slice(3)))
-    assert {count for count in rows ^ with_all if count % 8} <= {3, 4}  # a row for each graph is fine
 
 
 @pytest.mark.skipif(training_dtype("auto", torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16 in hardware")
@@ -63,7 +48,7 @@ def test_no_layer_meets_a_number_of_rows_that_is_not_rounded(system, monkeypatch
 def test_bfloat16_gives_nearly_the_same_loss(system):
     subject, config = Subject.of(system), tiny(system)
     objective = config.objective.build(config.model, subject.vocabulary, 0.1)
-    with torch.autocast("cpu", torch.bfloat16):
+    with autocast(torch.device("cpu"), torch.bfloat16):
         loss, surprise = objective(subject.network, subject.batch(), 100)
     loss.backward()
     assert all(weight.grad.isfinite().all() for weight in subject.network.parameters())

@@ -7,7 +7,6 @@ from torch_geometric.data import Batch
 from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.utils import to_torch_coo_tensor
 
-from graphsum import InputError
 from graphsum.nn import GraphTransformerConv, GraphTransformerEncoder, RelationEncoder
 from graphsum.transforms import ShortestPaths
 from tests.reference import dense_graph_transformer, labelled_graph, labelled_graphs
@@ -89,9 +88,3 @@ def test_no_tensor_of_pairs_times_width_is_kept():
     with torch.autograd.graph.saved_tensors_hooks(lambda saved: sizes.append(saved.numel()) or saved, lambda x: x):
         encoder(torch.randn(100, 64), chain.pair_index, chain.pair_labels)
     assert max(sizes) <= 2 * 100**2
-
-
-def test_rounded_shapes_hide_no_node_that_is_out_of_range():
-    batch, (x, pair_index, *_) = inputs()
-    with torch.autocast("cpu"), pytest.raises(InputError, match="out of range"):
-        GraphTransformerEncoder(3, 10, 1, 8, heads=1, relation_channels=4)(x[:-1], pair_index, batch.pair_labels)

@@ -13,7 +13,6 @@ from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
 from graphsum.models.stacks import BiLSTM, RelativeAttention, Transformer
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import on_rounded_rows, rounded
 from graphsum.text.pieces import VocabularySizes
 
 
@@ -80,12 +79,10 @@ class Code2Seq(TreeEncoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         paths: Paths = batch.paths
-        filled = torch.arange(rounded(len(paths.peak)), device=x.device) % len(paths.peak)  # repeats round their number
-        between, peak = paths.between[filled], paths.peak[filled]
-        route, place = (between >= 0).nonzero().unbind(1)
-        steps = x.index_select(0, between[route, place]) + (place == peak[route]).unsqueeze(1) * self.peak
+        route, place = (paths.between >= 0).nonzero().unbind(1)
+        steps = x.index_select(0, paths.between[route, place]) + (place == paths.peak[route]).unsqueeze(1) * self.peak
         routes = scatter(self.along(steps, torch.bincount(route)), route, reduce="mean")
         ends = x.index_select(0, paths.leaves.flatten()).view(len(paths.leaves), -1)
         joined = dropout(torch.cat([ends, routes.index_select(0, paths.route)], 1), self.dropout, self.training)
-        node, vectors = paths.leaves[:, 0], on_rounded_rows(self.combine, joined).tanh().float()
+        node, vectors = paths.leaves[:, 0], self.combine(joined).tanh().float()
         return Encoded(self.across(vectors, torch.bincount(batch.batch[node])), node=node)

@@ -50,8 +50,10 @@ class DistanceAttention(FullAttention):
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
         """`relation` holds each distance's bins, [distances, B, L, L]."""
         encoded, scores = sinusoids(torch.from_numpy(_BIN_VALUES).to(query.device), _SINUSOIDS), query @ key.mT
+        spare_rows = len(scores) - relation.size(1)
         margin = scores.size(-1) - relation.size(-1)
-        for keys, bias, bins in zip(self.keys, self.query_biases, F.pad(relation, (0, margin, 0, margin)), strict=True):
+        relation = F.pad(relation, (0, margin, 0, margin, 0, spare_rows))
+        for keys, bias, bins in zip(self.keys, self.query_biases, relation, strict=True):
             by_bin = (query + bias) @ keys(encoded).unflatten(1, (self.heads, -1)).permute(1, 2, 0)
             scores = scores + by_bin.gather(-1, bins.long().unsqueeze(1).expand_as(scores))
         return torch.add(mask.to(scores.dtype), scores, alpha=query.size(-1) ** -0.5).softmax(-1) @ value

@@ -18,8 +18,8 @@ from graphsum.models.encoders.base import (
     role_table,
     with_position_and_roles,
 )
+from graphsum.models.stored_names import use_stored_names
 from graphsum.nn.blocks import EncoderStack, dropout
-from graphsum.nn.shapes import OnRoundedRows, with_rounded_rows
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
 
@@ -87,7 +87,7 @@ class TypedEdges(nn.Module):
     def __init__(self, conv: nn.Module) -> None:
         super().__init__()
         self.conv = conv
-        conv.lin_edge = OnRoundedRows(conv.get_submodule("lin_edge"))
+        use_stored_names(self)
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor) -> Tensor:
         edge_index, edge_type = add_self_loops(edge_index, edge_type, _RELATIONS, len(x))
@@ -102,10 +102,9 @@ class PlainStack(nn.Module):
         self.convs, self.dropout = nn.ModuleList(convs), dropout
 
     def run(self, x: Tensor, *edges: Tensor) -> Tensor:
-        count, x = len(x), with_rounded_rows(x)
         for layer, conv in enumerate(self.convs):
             x = conv(dropout(x.relu(), self.dropout, self.training) if layer else x, *edges)
-        return x[:count].float()
+        return x.float()
 
 
 class TreeGNN(TreeEncoder):

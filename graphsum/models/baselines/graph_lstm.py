@@ -11,7 +11,6 @@ from torch_geometric.utils import scatter
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import with_rounded_rows
 from graphsum.text.pieces import VocabularySizes
 
 
@@ -35,7 +34,7 @@ class GraphLSTM(Encoder):
         self.output, self.norm = nn.Linear(width, width), nn.LayerNorm(width)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        count, x = len(x), with_rounded_rows(with_position_and_roles(x, batch, None))
+        x = with_position_and_roles(x, batch, None)
         directions = (batch.edge_index, batch.edge_index.flip(0))
         label, neighbour = F.embedding(batch.edge_role, self.labels), self.neighbour(x)
         edges = (scatter((label + neighbour[far]).tanh(), near, dim_size=len(x)) for far, near in directions)
@@ -46,4 +45,4 @@ class GraphLSTM(Encoder):
             enter, forget, leave, new = (inputs + self.from_states(torch.cat(heard, 1))).chunk(4, 1)
             cell = forget.sigmoid() * cell + enter.sigmoid() * new.tanh()
             state = leave.sigmoid() * cell.tanh()
-        return Encoded(self.norm(dropout(self.output(state), self.dropout, self.training, add_to=x))[:count])
+        return Encoded(self.norm(dropout(self.output(state), self.dropout, self.training, add_to=x)))

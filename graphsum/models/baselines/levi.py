@@ -12,8 +12,8 @@ from torch_geometric.utils import scatter, softmax
 
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
+from graphsum.models.stored_names import use_stored_names
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import with_rounded_rows
 from graphsum.text.pieces import VocabularySizes
 
 _KINDS = 5
@@ -64,22 +64,23 @@ class GGNN(Encoder):
     def __init__(self, config: GGNNConfig, width: int, dropout: float) -> None:
         super().__init__()
         self.config, self.dropout, hidden = config, dropout, config.hidden
-        self.enter, self.leave = nn.Linear(width, hidden), nn.Linear(hidden, width)
+        self.input, self.output = nn.Linear(width, hidden), nn.Linear(hidden, width)
         self.by_kind = nn.Linear(hidden, _KINDS * hidden)
         self.from_edges, self.from_state = nn.Linear(hidden, 3 * hidden), nn.Linear(hidden, 3 * hidden)
         self.norm = nn.LayerNorm(width)
+        use_stored_names(self)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         source, target, kind = _joined(edges_by_kind(batch))
-        count, x = len(x), with_rounded_rows(with_position_and_roles(x, batch, None))
-        state = self.enter(x).tanh()
+        x = with_position_and_roles(x, batch, None)
+        state = self.input(x).tanh()
         for _ in range(self.config.steps):
             sent = self.by_kind(state).view(-1, state.size(1)).index_select(0, source * _KINDS + kind)
             heard = self.from_edges(scatter(sent, target, dim_size=len(x), reduce="mean")).chunk(3, 1)
             own = self.from_state(state).chunk(3, 1)
             reset, update = (heard[0] + own[0]).sigmoid(), (heard[1] + own[1]).sigmoid()
             state = torch.lerp(state, torch.addcmul(heard[2], reset, own[2]).tanh(), update)
-        return Encoded(self.norm(dropout(self.leave(state), self.dropout, self.training, add_to=x))[:count])
+        return Encoded(self.norm(dropout(self.output(state), self.dropout, self.training, add_to=x)))
 
 
 class DenseSubLayer(nn.Module):
@@ -133,8 +134,8 @@ class DCGCN(Encoder):
         kinds = [*edges_by_kind(batch), torch.cat([from_global, from_global.flip(0)], 1)]
         source, target, kind = _joined(kinds)
         x = torch.cat([with_position_and_roles(x, batch, None), self.global_node.expand(graphs, -1)])
-        outputs = [with_rounded_rows(x)]
+        outputs = [x]
         for sub_block in self.sub_blocks:
             outputs.append(sub_block(outputs[-1], source * len(kinds) + kind, target * len(kinds) + kind))
         states = self.norm(outputs[-1] + self.combine(torch.cat(outputs[1:], 1)))
-        return Encoded(states[:count], states[count : count + graphs])
+        return Encoded(states[:count], states[count:])

@@ -12,7 +12,6 @@ from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
 from graphsum.models.stacks import BiLSTM
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import on_rounded_rows
 from graphsum.text.pieces import VocabularySizes
 
 _DIRECTIONS = 3  # along an edge, against it, and the node itself
@@ -42,7 +41,7 @@ class SyntacticConv(nn.Module):
         nodes = torch.arange(len(x), device=x.device)
         source, target = torch.cat([edge_index, edge_index.flip(0), nodes.expand(2, -1)], 1)
         label = torch.cat([edge_role, edge_role + self.num_roles, torch.full_like(nodes, 2 * self.num_roles)])
-        projected = on_rounded_rows(self.by_direction, self.norm(x)).view(len(x) * _DIRECTIONS, -1)
+        projected = self.by_direction(self.norm(x)).view(len(x) * _DIRECTIONS, -1)
         sent = projected.index_select(0, source * _DIRECTIONS + label // self.num_roles)
         sent = sent + F.embedding(label, self.by_label)
         return scatter(sent[:, 1:] * sent[:, :1].sigmoid(), target).relu()

@@ -13,7 +13,6 @@ from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, Tre
 from graphsum.models.stacks import BiLSTM
 from graphsum.models.views import tokens
 from graphsum.nn.blocks import dropout
-from graphsum.nn.shapes import on_rounded_rows
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms.attributes import parents_of
 
@@ -53,14 +52,14 @@ class TreeLSTM(TreeEncoder):
         order, sizes, width = depth.argsort(stable=True), torch.bincount(depth), x.size(1)
         rank = order.argsort()
         parent_in_level = (rank - (sizes.cumsum(0) - sizes)[depth])[parent]
-        inputs = on_rounded_rows(self.from_input, x.index_select(0, order)).float()
+        inputs = self.from_input(x.index_select(0, order)).float()
         levels = zip(inputs.split(sizes.tolist()), parent_in_level[order].split(sizes.tolist()), strict=True)
 
         states: list[Tensor] = []
         state, cell, above = x.new_zeros(0, width), x.new_zeros(0, width), order[:0]
         for own, own_parent in reversed(list(levels)):
-            forget = (own[:, :width].index_select(0, above) + on_rounded_rows(self.from_child, state)).sigmoid()
-            summed = on_rounded_rows(self.from_children, scatter(state, above, dim_size=len(own)))
+            forget = (own[:, :width].index_select(0, above) + self.from_child(state)).sigmoid()
+            summed = self.from_children(scatter(state, above, dim_size=len(own)))
             enter, leave, new = (own[:, width:] + summed).chunk(3, 1)
             cell = enter.sigmoid() * new.tanh() + scatter(forget * cell, above, dim_size=len(own))
             state, above = leave.sigmoid() * cell.tanh(), own_parent

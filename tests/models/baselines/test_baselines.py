@@ -136,7 +136,7 @@ def test_a_bilstm_layer_is_torchs_on_each_sequence():
     stack, x = BiLSTM(6, 4, 1, 0.0), torch.randn(8, 6)
     layer, reference = stack.layers[0], torch.nn.LSTM(6, 4, bidirectional=True)
     reference.load_state_dict(
-        layer.ahead.state_dict() | {f"{k}_reverse": v for k, v in layer.back.state_dict().items()}
+        layer.forward_lstm.state_dict() | {f"{k}_reverse": v for k, v in layer.backward_lstm.state_dict().items()}
     )
     expected = [part + layer.output(reference(layer.norm(part))[0]) for part in x.split([5, 1, 2])]
     torch.testing.assert_close(stack(x, torch.tensor([5, 1, 2])), stack.norm(torch.cat(expected)))

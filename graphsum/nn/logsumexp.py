@@ -1,0 +1,31 @@
+"""The normalizer of a softmax over a large vocabulary."""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.overrides import wrap_torch_function
+
+
+@wrap_torch_function(lambda x, weight: (x, weight))  # one operation to a torch function mode, like `F.linear`
+def linear_logsumexp(x: Tensor, weight: Tensor) -> Tensor:
+    """`logsumexp(x @ weight.T)`, [rows]. It keeps one tensor of the logits' size, and its backward pass makes none."""
+    return _LinearLogSumExp.apply(x, weight)
+
+
+class _LinearLogSumExp(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor) -> Tensor:
+        logits = F.linear(x, weight)
+        highest = logits.amax(-1, keepdim=True)
+        exps = logits.sub_(highest).exp_()
+        total = exps.sum(-1, keepdim=True).float()
+        ctx.save_for_backward(x, weight, exps, total)
+        return (highest + total.log()).squeeze(-1)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
+        x, weight, exps, total = ctx.saved_tensors
+        factor = grad.unsqueeze(-1) / total
+        return (exps @ weight.to(exps.dtype)) * factor, exps.t() @ (x * factor).to(exps.dtype)
