@@ -50,6 +50,12 @@ def test_imports_point_down():
     assert upward == []
 
 
+def test_only_the_config_imports_the_baselines():
+    others = [path for path in MODULES if "baselines" not in path.relative_to(PACKAGE).parts]
+    importers = {path for path in others for name in imports_of(path) if name[1:3] == ["models", "baselines"]}
+    assert importers == {PACKAGE / "models" / "config.py"}
+
+
 def test_the_core_has_no_torch():
     core = [path for path in MODULES if ROW[part_of(path)] >= len(WITH_TORCH)]
     assert len(core) > 50

@@ -12,7 +12,7 @@ from numba.core import caching, config
 
 from graphsum import hardware, tune_process
 from graphsum.graph.compiling import compiled
-from graphsum.ops import threads
+from graphsum.ops.cpu import threads
 
 
 @pytest.mark.parametrize(

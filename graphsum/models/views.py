@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+import torch.nn.functional as F
+from torch import Tensor, nn
 
 from graphsum.graph.forest import leaves_of
 from graphsum.graph.graph import SYNTAX
@@ -21,6 +22,18 @@ class Items(NamedTuple):
 
     node: Tensor  # the node that an item belongs to
     mark: Tensor  # whether it is that node's label or one of its brackets
+
+
+class ItemEmbedding(nn.Module):
+    """A label has its node's features, and a bracket only those of its mark."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.marks = nn.Parameter(0.5 * torch.randn(MARKS, width))
+
+    def forward(self, x: Tensor, items: Items) -> Tensor:
+        is_label = (items.mark != OPEN) & (items.mark != CLOSE)
+        return torch.addcmul(F.embedding(items.mark, self.marks), x.index_select(0, items.node), is_label.unsqueeze(1))
 
 
 def pre_order(batch: GraphBatch) -> Items:

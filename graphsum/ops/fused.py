@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphsum.ops import cpu
+from graphsum.ops.cpu import launch as cpu
 from graphsum.ops.relations import Relations, check_ranges
 
 MAX_WIDTH = 512
@@ -36,7 +36,7 @@ def attend(
 
 
 def implementation(device: torch.device) -> ModuleType:
-    return cpu if device.type == "cpu" else import_module("graphsum.ops.cuda")  # only GPU builds of torch bring Triton
+    return cpu if device.type == "cpu" else import_module("graphsum.ops.cuda.launch")
 
 
 @torch.library.custom_op("graphsum::relation_attention", mutates_args=())

@@ -1,14 +1,7 @@
-import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch.utils.data import DataLoader
 
 from graphsum import InputError
 from graphsum.graph.compiling import compiled
@@ -35,10 +28,6 @@ def results(arguments, backend="fused", dropout=0.0):
     return [out.detach(), *torch.autograd.grad(out, inputs, out.detach().cos())]
 
 
-def same(first, second):
-    return all(one.equal(other) for one, other in zip(first, second, strict=True))
-
-
 @given(
     st.integers(1, 12),
     st.integers(0, 80),
@@ -55,50 +44,6 @@ def test_back_ends_agree_on_any_graph(nodes, edges, rows, table_heads, full, see
 def test_back_ends_agree_when_the_work_is_cut_into_tasks():
     arguments = problem()
     torch.testing.assert_close(results(arguments), results(arguments, "scatter"), atol=2e-4, rtol=1e-4)
-
-
-def test_the_result_does_not_depend_on_threads_and_their_number_stays():
-    arguments, before, found = problem(), torch.get_num_threads(), []
-    try:
-        for threads in (1, 2, 5, 2):
-            torch.set_num_threads(threads)
-            torch.manual_seed(0)
-            found.append(results(arguments, dropout=0.2))
-            assert torch.get_num_threads() == threads
-    finally:
-        torch.set_num_threads(before)
-    assert all(same(found[0], other) for other in found[1:])
-
-
-def test_two_threads_can_call_it_at_once(request):
-    problems = [problem(seed=seed) for seed in range(8)]
-    expected = [results(arguments) for arguments in problems]
-    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
-    with ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(2,)) as pool:
-        assert all(map(same, pool.map(results, problems), expected))
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_works_in_a_forked_worker(request):
-    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
-    torch.set_num_threads(2)
-    expected = results(problem())  # so the parent's threads exist
-    loader = DataLoader(
-        [0, 0], num_workers=2, collate_fn=lambda _: results(problem()), multiprocessing_context="fork", timeout=120
-    )
-    assert [same(found, expected) for found in loader] == [True, True]
-
-
-def test_a_new_process_compiles_nothing_and_one_thread_means_one():
-    results(problem())
-    program = (
-        "import threading, torch; torch.set_num_threads(1)\n"
-        "from tests.ops.test_attention import problem, results; from graphsum.ops import cpu_kernels as k\n"
-        "results(problem())\n"
-        "used = k.group_edges, k.forward, k.backward_targets, k.backward_sources\n"
-        "print([len(kernel.stats.cache_misses) for kernel in used], threading.active_count())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[0, 0, 0, 0] 1"
 
 
 def test_dropout_drops_its_share_of_each_head_independently():

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 import torch
-import torch.nn.functional as F
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder, with_position_and_roles
 from graphsum.models.stacks import MAX_LENGTH, BiLSTM, RelativeAttention, Transformer, sequences_per_batch
-from graphsum.models.views import CLOSE, MARKS, OPEN, VIEWS, Items, View
+from graphsum.models.views import VIEWS, ItemEmbedding, View
 from graphsum.text.pieces import VocabularySizes
 
 _NEEDS = {"tokens": ["all_tokens"], "calls": ["all_tokens"], "linearized": ["levi_graph"]}
@@ -51,18 +50,6 @@ class TransformerConfig(SequenceConfig):
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         attentions = [RelativeAttention(width, self.heads, self.max_distance) for _ in range(self.layers)]
         return SequenceEncoder(self.view, width, Transformer([*attentions], width, self.feed_forward, dropout))
-
-
-class ItemEmbedding(nn.Module):
-    """A label has its node's features, and a bracket only those of its mark."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.marks = nn.Parameter(0.5 * torch.randn(MARKS, width))
-
-    def forward(self, x: Tensor, items: Items) -> Tensor:
-        is_label = (items.mark != OPEN) & (items.mark != CLOSE)
-        return torch.addcmul(F.embedding(items.mark, self.marks), x.index_select(0, items.node), is_label.unsqueeze(1))
 
 
 class SequenceEncoder(TreeEncoder):

@@ -4,10 +4,9 @@ import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
-from graphsum.models.baselines.sequence import ItemEmbedding
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
-from graphsum.models.views import structure_based
+from graphsum.models.views import ItemEmbedding, structure_based
 from graphsum.nn import ASTTransEncoder
 from graphsum.settings import Probability
 from graphsum.text.pieces import VocabularySizes

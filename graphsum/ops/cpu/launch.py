@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from graphsum.errors import InputError
-from graphsum.ops import cpu_kernels as kernels
-from graphsum.ops.lanes import shape_of
+from graphsum.ops.cpu import kernels
+from graphsum.ops.cpu.lanes import shape_of
+from graphsum.ops.cpu.threads import run_all
 from graphsum.ops.relations import Relations
-from graphsum.ops.threads import run_all
 
 _EDGES_PER_PART = 8192  # at least; for fewer, starting a task costs more than it saves
 _EDGES_PER_TABLE_ROW = 8  # at least, in a part that has its own copy of the tables' gradients

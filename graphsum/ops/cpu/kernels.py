@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray as Array
 
 from graphsum.graph.compiling import compiled
-from graphsum.ops.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
+from graphsum.ops.cpu.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
 
 MAX_HEADS = 8  # two random numbers have 16 bits for each
 # Unsigned, since Numba checks each signed index for a minus sign.

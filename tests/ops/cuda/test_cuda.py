@@ -24,7 +24,7 @@ TOLERANCE = {torch.float32: 1e-4, torch.float16: 2e-2, torch.bfloat16: 1e-1}
 
 @pytest.fixture(params=["cpu"] if IS_INTERPRETED else [pytest.param("cuda", marks=pytest.mark.cuda)])
 def device(request, monkeypatch):
-    from graphsum.ops import cuda
+    from graphsum.ops.cuda import launch as cuda
 
     monkeypatch.setattr(fused, "implementation", lambda _: cuda)
     return request.param
@@ -102,7 +102,7 @@ def test_in_the_interpreter():
 def test_compiles_for_sm_90(name, dtype, has_all_tables, tmp_path, monkeypatch):
     from triton.backends.compiler import GPUTarget
 
-    from graphsum.ops import cuda
+    from graphsum.ops.cuda import launch as cuda
 
     monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
     kernel, constants = getattr(cuda.kernels, name), cuda.tile_sizes(8, 32)

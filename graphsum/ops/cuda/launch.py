@@ -6,7 +6,7 @@ import torch
 import triton
 from torch import Tensor
 
-from graphsum.ops import cuda_kernels as kernels
+from graphsum.ops.cuda import kernels
 from graphsum.ops.relations import Relations
 
 _TILE = 2048  # numbers that a program holds for a block of edges

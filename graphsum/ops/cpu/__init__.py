@@ -1,0 +1,1 @@
+"""The fused back end for CPUs, in Numba."""
