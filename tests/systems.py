@@ -6,6 +6,8 @@ import torch
 
 from graphsum.datasets import Preprocessing, collate
 from graphsum.formats.records import Code, Record, labelled_graph
+from graphsum.inference.search import search
+from graphsum.inference.search_options import SearchOptions
 from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.text.pieces import END
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
@@ -72,6 +74,9 @@ class Subject:
     def batch(self, rows=slice(None)):
         targets = [[*self.vocabulary.encode(graph.references[0]), END] for graph in self.graphs[rows]]
         return self.network.encoder.transform(collate(self.graphs[rows], self.vocabulary, targets))
+
+    def search(self, **options):
+        return search([self.network], [self.batch()], self.vocabulary, SearchOptions(**options))
 
     def heard(self, state):
         """The nodes whose features reach one of the encoder's states."""

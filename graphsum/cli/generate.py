@@ -1,3 +1,5 @@
+"""`graphsum generate`."""
+
 import json
 from collections import Counter
 from pathlib import Path
@@ -27,13 +29,23 @@ def generate(
     max_length: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
     ] = None,
+    sample: Annotated[bool, typer.Option("--sample", help="Draw each piece at random, with no beam.")] = False,
+    temperature: Annotated[
+        float | None, typer.Option(metavar="T", help="With --sample: below 1, likely pieces become likelier.")
+    ] = None,
+    top_p: Annotated[
+        float | None, typer.Option(metavar="P", help="With --sample: draw from the likeliest pieces that add up to P.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="With --sample: give the same texts each time.")] = None,
+    device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or cuda:N.")] = "auto",
     language: RecordLanguage = None,
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
     """Print a text for each graph, in the input's order."""
-    loaded = graphsum.load(model, trust_code=trust_code)
-    beams = loaded.generate_file(file, n_best or 1, language, beam=beam, max_length=max_length)
+    loaded = graphsum.load(model, device=device, trust_code=trust_code)
+    sampling = {"sample": sample, "temperature": temperature, "top_p": top_p, "seed": seed}
+    beams = loaded.generate_file(file, n_best or 1, language, beam=beam, max_length=max_length, **sampling)
     unseen_labels: Counter[str] = Counter()
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):

@@ -15,11 +15,14 @@ from graphsum.viz import plot_curves
 
 
 class TrainingDisplay(Observer):
+    """Prints a run's progress on standard error, and draws its curves."""
+
     def __init__(self, config: Config) -> None:
         self._folder = RunFolder(config.output)
         self._bar = progress_bar(TextColumn("{task.fields[status]}"))
         self._task = self._bar.add_task("reading", total=None, status="")
-        self._steps_per_epoch, self._left = 1, timedelta()
+        self._steps_per_epoch = 1
+        self._left = timedelta()
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -47,10 +50,8 @@ class TrainingDisplay(Observer):
     def stepped(self, progress: Progress, done: float) -> None:
         if done and progress.examples_sum:
             self._left = timedelta(seconds=round(progress.seconds * (1 - done) / done))
-            speed, loss = (
-                progress.examples_sum / progress.step_seconds_sum,
-                progress.surprise_sum / progress.pieces_sum,
-            )
+            speed = progress.examples_sum / progress.step_seconds_sum
+            loss = progress.nll_sum / progress.targets_sum
             self._bar.update(
                 self._task,
                 description=f"epoch {progress.step / self._steps_per_epoch:.1f}",
@@ -73,4 +74,5 @@ class TrainingDisplay(Observer):
 
 
 def describe(entry: dict[str, Any]) -> str:
+    """One validation's results in words."""
     return "validation " + ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())

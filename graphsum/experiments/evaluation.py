@@ -18,11 +18,12 @@ from graphsum.metrics import DEFAULT_METRICS, Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
-from graphsum.training.examples import UNSEEN_LABEL, problems, require_references
+from graphsum.training.examples import UNSEEN_LABEL, problems
 from graphsum.training.given_data import GivenData, as_given, files_in, staging_folder, store_graphs
 from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
+from graphsum.training.tasks.text import require_references
 
 OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
 GIVEN_GRAPHS = f"data{SUFFIX}"
@@ -114,7 +115,7 @@ def evaluate(
         seen |= seen_by(member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
-    counts = Counter(problem for problem, _ in problems(dataset))
+    counts = Counter(problem for problem, _ in problems(dataset, dataset.facts("num_references")))
     unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
     for (graph, (best, *_)), repeat in zip(model.search_in_parts(dataset.graphs(), **decoding), is_repeat, strict=True):

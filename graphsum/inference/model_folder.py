@@ -16,17 +16,21 @@ from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_text
 from graphsum.files.writing import replacing, write_text
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
-from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
+from graphsum.models import DecodingConfig, Generator, ModelConfig
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 2
-CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "weights.safetensors"
+CONFIG = "config.json"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = "weights.safetensors"
 BEST = "best"  # the model folder inside a run folder
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
 
 class SavedConfig(Settings):
+    """The content of a model folder's config.json."""
+
     format_version: int = FORMAT_VERSION
     preprocessing: Preprocessing
     model: ModelConfig
@@ -36,6 +40,8 @@ class SavedConfig(Settings):
 
 
 class ModelFolder:
+    """Reads and writes the files of one model, and verifies their checksums."""
+
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
 
@@ -62,9 +68,9 @@ class ModelFolder:
         with self._reading():
             return Vocabulary.from_json(read_text(self.path / TOKENIZER))
 
-    def network(self, config: ModelConfig, vocabulary: Vocabulary) -> GraphToSequence:
+    def network(self, config: ModelConfig, vocabulary: Vocabulary) -> Generator:
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
-            network = GraphToSequence(config, vocabulary.sizes)
+            network = config.build(vocabulary)
         with self._reading():
             network.load_state_dict(self.weights())
         if name := first_non_finite(dict(network.named_parameters())):  # a buffer, such as a mask, may hold infinity
@@ -87,7 +93,7 @@ class ModelFolder:
     def write(
         self, config: SavedConfig, vocabulary: Vocabulary, weights: dict[str, Tensor], encoder_code: bytes | None = None
     ) -> None:
-        """`encoder_code` is the content of a custom encoder's file."""
+        """Write the whole folder. `encoder_code` is the content of a custom encoder's file."""
         if (source := _file_source(config.model_dump())) and encoder_code is not None:
             copy = self._own_copy(source)
             if not (copy.exists() and copy.resolve() == Path(source.file)):  # the original may have been edited since

@@ -18,7 +18,10 @@ from graphsum.models.decoders.transformer import TransformerDecoderConfig
 from graphsum.models.encoders.ast_trans import ASTTransConfig
 from graphsum.models.encoders.custom import CustomConfig
 from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
+from graphsum.models.generator import Generator
+from graphsum.models.graph_to_sequence import GraphToSequence
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
+from graphsum.text.vocabulary import Vocabulary
 
 AnyEncoder = (
     ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig
@@ -31,11 +34,17 @@ DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME,
 
 
 class ModelConfig(Settings):
+    """A config's `model` section: the width, the dropout, and which encoder and decoder."""
+
     width: PositiveInt = 256
     dropout: Probability = 0.1
     token_dropout: Probability = 0.0
     encoder: EncoderConfig = ASTTransConfig()
     decoder: DecoderConfig = TransformerDecoderConfig()
+
+    def build(self, vocabulary: Vocabulary) -> Generator:
+        """The generator that these settings describe, with random weights."""
+        return GraphToSequence(self, vocabulary.sizes)
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
@@ -47,6 +56,8 @@ class ModelConfig(Settings):
 
 
 class DecodingConfig(Settings):
+    """A config's `decoding` section: how the search finds a text."""
+
     beam: PositiveInt = 4
     max_length: PositiveInt | None = None  # by default it follows each input's length
     length_penalty: NonNegativeFloat = 1.0

@@ -1,24 +1,54 @@
+"""The generator that is trained from scratch."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from graphsum.graph.graph import Graph
 from graphsum.models.batch import GraphBatch
-from graphsum.models.config import ModelConfig
 from graphsum.models.decoders.base import Cache
 from graphsum.models.embedding import PieceEmbedding
 from graphsum.models.encoders.base import Encoded
+from graphsum.models.generator import Generator
+from graphsum.models.network import Loss
 from graphsum.models.output import Output
 from graphsum.models.sequences import Memory, shifted
 from graphsum.nn.blocks import dropout
 from graphsum.text.pieces import VocabularySizes
+from graphsum.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from graphsum.models.config import ModelConfig
 
 
-class GraphToSequence(nn.Module):
-    """An encoder and a decoder. Its batches come from `graphsum.datasets.collate`."""
+class Encoding(NamedTuple):
+    """The encoder's states, and the decoder's view of them."""
 
-    def __init__(self, config: ModelConfig, sizes: VocabularySizes) -> None:
+    encoded: Encoded
+    memory: Memory
+
+
+class TeacherForced(NamedTuple):
+    """The decoder's states that predict the pieces of some texts, [T, width], and the loss of those texts."""
+
+    states: Tensor
+    loss: Loss
+
+
+class GraphToSequence(Generator):
+    """An embedding, an encoder, a decoder, and an output layer that can copy from the graph.
+
+    Args:
+        config: A config's `model` section.
+        sizes: The vocabulary's `sizes`.
+    """
+
+    def __init__(self, config: "ModelConfig", sizes: VocabularySizes) -> None:
         super().__init__()
-        self.config, self.sizes = config, sizes
+        self.config = config
+        self.sizes = sizes
         width = config.width
         self.embedding = PieceEmbedding(sizes.source, width)
         self.encoder = config.encoder.build(width, config.dropout, sizes)
@@ -28,30 +58,53 @@ class GraphToSequence(nn.Module):
 
     @property
     def target_table(self) -> Tensor:
-        """Embeds the decoder's input and scores its output."""
+        """The table that embeds the decoder's input and scores its output, [vocabulary, width]."""
         return self.embedding.table[: self.sizes.target] if self.own_target_table is None else self.own_target_table
 
-    def encode(self, batch: GraphBatch) -> tuple[Encoded, Memory]:
-        """The encoder's states, and the decoder's view of them."""
+    def check(self, graph: Graph, vocabulary: Vocabulary) -> None:
+        """Raise an `InputError` if the encoder cannot read a preprocessed graph."""
+        self.encoder.check(graph, vocabulary.edge_roles(graph))
+
+    def graphs_per_batch(self, num_nodes: int) -> int:
+        """How many graphs of this size the encoder takes at once outside training."""
+        return self.encoder.graphs_per_batch(num_nodes)
+
+    def transform(self, batch: GraphBatch) -> GraphBatch:
+        """Add the relations, paths or sequences that the encoder reads to a batch."""
+        return self.encoder.transform(batch)
+
+    def encode(self, batch: GraphBatch) -> Encoding:
+        """Run the embedding and the encoder on a transformed batch."""
         nodes, pieces = self.embedding(batch)
         if self.training and self.config.token_dropout:  # the decoder still sees the pieces, and can copy them
             nodes = nodes * (torch.rand_like(nodes[:, :1]) >= self.config.token_dropout)
         encoded = self.encoder(dropout(nodes, self.config.dropout, self.training), batch)
-        return encoded, self.embedding.memory(encoded, pieces, batch)
+        return Encoding(encoded, self.embedding.memory(encoded, pieces, batch))
 
-    def forward(self, batch: GraphBatch, label_smoothing: float = 0.0) -> tuple[Tensor, Tensor]:
-        """The loss and the negative log-likelihood, each summed over the target pieces."""
-        _, loss, surprises = self.read(self.encode(batch)[1], batch.target_id, batch.target_length, label_smoothing)
-        return loss, surprises.detach().sum()
+    def embed(self, batch: GraphBatch) -> list[Tensor]:
+        """The encoder's states for each graph: one for each node, or for each of a baseline's tokens or paths."""
+        encoded = self.encode(batch).encoded
+        graph = batch.batch if encoded.node is None else batch.batch[encoded.node]
+        return list(encoded.states.split(torch.bincount(graph).tolist()))
 
-    def read(self, memory: Memory, ids: Tensor, lengths: Tensor, smoothing: float) -> tuple[Tensor, Tensor, Tensor]:
-        """For packed texts: the states that predict their pieces, the summed loss, and each piece's surprise."""
-        (previous, packing), table = shifted(ids, lengths), self.target_table
+    def loss(self, batch: GraphBatch, label_smoothing: float = 0.0) -> Loss:
+        """The label-smoothed cross-entropy of the batch's texts."""
+        memory = self.encode(batch).memory
+        return self.teacher_force(memory, batch.target_id, batch.target_length, label_smoothing).loss
+
+    def teacher_force(
+        self, memory: Memory, ids: Tensor, lengths: Tensor, label_smoothing: float = 0.0
+    ) -> TeacherForced:
+        """Decode given texts, whose `ids` are laid end to end."""
+        previous, packing = shifted(ids, lengths)
+        table = self.target_table
         states = self.decoder(F.embedding(previous, table), packing, memory)
-        return states[: len(ids)], *self.output.loss(states, table, memory, ids, packing, smoothing)
+        total, nll = self.output.loss(states, table, memory, ids, packing, label_smoothing)
+        return TeacherForced(states, Loss(total, nll))
 
     def start(self, batch: GraphBatch, hypotheses: int, max_length: int) -> Cache:
-        return self.decoder.start(self.encode(batch)[1], hypotheses, max_length)
+        """Encode a batch, and give the decoder's empty cache for this many hypotheses of each graph."""
+        return self.decoder.start(self.encode(batch).memory, hypotheses, max_length)
 
     def step(self, previous: Tensor, cache: Cache) -> Tensor:
         """The log-probabilities of the pieces that follow `previous`: [B, K] to [B, K, vocabulary]."""

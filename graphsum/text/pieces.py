@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-UNKNOWN, START, END = 0, 1, 2
+# The special ids of graphsum's own vocabularies. Code that serves any vocabulary reads its `special_ids`.
+UNKNOWN = 0
+START = 1
+END = 2
 STYLES = 6  # lower case, capitalized or upper case; after a space or not
 MAX_PIECES = 32  # of a syntax tree's leaf; nodes of other graphs are read whole
 
@@ -16,6 +19,14 @@ class VocabularySizes(NamedTuple):
     target: int
     shared: bool
     roles: int
+
+
+class SpecialIds(NamedTuple):
+    """The ids of a vocabulary that spell no text."""
+
+    start: int  # the decoder's first input
+    end: int  # closes a text, and may be the same as `start`
+    banned: tuple[int, ...]  # a search never writes these
 
 
 class Spelling(NamedTuple):

@@ -19,7 +19,7 @@ from graphsum.graph.graph import Graph
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.settings import Settings
-from graphsum.text.pieces import END, STYLES, UNKNOWN, Spelling, VocabularySizes
+from graphsum.text.pieces import END, START, STYLES, UNKNOWN, SpecialIds, Spelling, VocabularySizes
 from graphsum.text.targets import target_text
 from graphsum.text.token_table import TokenTable, by_frequency
 
@@ -35,15 +35,23 @@ _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 
 
 class VocabularyConfig(Settings):
+    """A config's `vocabulary` section."""
+
     kind: Literal["subwords", "words"] = "subwords"
     size: PositiveInt = 8000
 
 
 class Vocabulary(ABC):
-    """Each syntax type has one id of its own, after those of the source's text. Edge labels are numbered apart."""
+    """Maps a graph's tokens and its texts to ids.
+
+    Each syntax type has one id of its own, after those of the source's text. Edge labels are numbered apart.
+    """
+
+    special_ids = SpecialIds(start=START, end=END, banned=(UNKNOWN, START))
 
     def __init__(self, labels: Labels, source_size: int, target_size: int, shared: bool) -> None:
-        self.labels, types = labels, labels["types"]
+        self.labels = labels
+        types = labels["types"]
         self._roles = TokenTable(labels["roles"])
         self.sizes = VocabularySizes(source_size + len(types), target_size, shared, self._roles.size)
         self._type_id = {name: id_ for id_, name in enumerate(types, source_size)}
@@ -51,6 +59,7 @@ class Vocabulary(ABC):
 
     @staticmethod
     def fit(graphs: Iterable[Graph], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
+        """Learn a vocabulary from preprocessed graphs and their references."""
         types: Counter[str] = Counter()
         roles: Counter[str] = Counter()
         leaves: Counter[str] = Counter()
@@ -75,6 +84,10 @@ class Vocabulary(ABC):
 
     def __reduce__(self) -> tuple[Any, tuple[str]]:
         return Vocabulary.from_json, (self.to_json(),)
+
+    def encode_target(self, text: str) -> list[int]:
+        """The ids that a decoder writes for a text, with the end mark."""
+        return [*self.encode(text), self.special_ids.end]
 
     def edge_roles(self, graph: Graph) -> np.ndarray:
         """The id of each edge's label, which is 0 in a syntax tree."""
@@ -150,7 +163,8 @@ class Subwords(Vocabulary):
         return ids
 
     def decode(self, ids: list[int]) -> str:
-        parts, style = [], 0
+        parts = []
+        style = 0
         for is_marker, run in itertools.groupby(ids, key=lambda id_: END < id_ < END + STYLES):
             if is_marker:
                 style = list(run)[-1] - END
@@ -169,8 +183,9 @@ class Subwords(Vocabulary):
     @cached_property
     def spelling(self) -> Spelling:
         pieces = [self._tokenizer.id_to_token(id_) or "" for id_ in range(self.sizes.target)]
+        starts_word = np.array([bool(_WORD_START.match(piece)) for piece in pieces])
         missing = [[_missing_bytes(piece, before) for piece in pieces] for before in range(4)]
-        return Spelling(np.array([bool(_WORD_START.match(piece)) for piece in pieces]), np.array(missing))
+        return Spelling(starts_word, missing_bytes=np.array(missing))
 
     def _fields(self) -> dict[str, Any]:
         return {"tokenizer": json.loads(self._tokenizer.to_str())}
@@ -189,7 +204,8 @@ def _missing_bytes(piece: str, missing: int) -> int:
 def _units(text: str) -> Iterator[tuple[str, int]]:
     """The words and signs of a text, each in the form that BPE sees, with its style."""
     for match in _UNIT.finditer(normalize("NFC", text.encode(errors="replace").decode())):
-        word, is_glued = match["word"], not match["space"] and match.start() > 0
+        word = match["word"]
+        is_glued = not match["space"] and match.start() > 0
         if word is None:
             yield match["sign"] if is_glued else f" {match['sign']}", 0
             continue
@@ -203,7 +219,8 @@ class Words(Vocabulary):
     """The AST-Trans paper's: the most frequent words of each side, the source's in lower case."""
 
     def __init__(self, labels: Labels, source: list[str], target: list[str]) -> None:
-        self._source, self._target = source, target
+        self._source = source
+        self._target = target
         self._source_id = {word: id_ for id_, word in enumerate(source, len(_RESERVED))}
         self._target_id = {word: id_ for id_, word in enumerate(target, len(_RESERVED))}
         super().__init__(labels, len(_RESERVED) + len(source), len(_RESERVED) + len(target), shared=False)

@@ -1,21 +1,19 @@
 """A run from its start, or from its last checkpoint, to its end."""
 
-import signal
 import threading
 import time
 import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from graphsum.files.writing import write_json_lines
-from graphsum.metrics.scoring import check_metrics
 from graphsum.notices import GraphsumWarning
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.fine_tuning import check_base
-from graphsum.training.processes import Processes
+from graphsum.training.host import keeping_host_state, noting_signals
+from graphsum.training.processes import Processes, start_processes
 from graphsum.training.run_folder import RunFolder, best_entry
 from graphsum.training.setting_up import load_datasets, resume, start
 from graphsum.training.state import Progress
@@ -29,23 +27,29 @@ _READ_DIFFERENTLY = (
 
 
 class Observer:
-    """Is told what a run does. Subclass it to show or to log that."""
+    """Is told what a run does. Subclass it to show or to log that, and pass an instance to `train`.
+
+    Examples:
+        >>> class PrintLoss(Observer):
+        ...     def validated(self, history):
+        ...         print(history[-1]["valid"]["loss"])
+    """
 
     def read(self, split: str, examples: int, problems: Counter[str]) -> None:
-        """A split has been loaded."""
+        """Called when a split is loaded, with its size and the number of graphs that have each problem."""
 
     def remarked(self, remark: str) -> None:
-        """There is something that the user must know about this run."""
+        """Called with something that the user must know about this run. By default it becomes a warning."""
         warnings.warn(remark, GraphsumWarning, stacklevel=1)
 
     def started(self, trainer: Trainer) -> None:
-        """The network is built, and restored if the run had a checkpoint."""
+        """Called when the network is built, and restored if the run had a checkpoint."""
 
     def stepped(self, progress: Progress, done: float) -> None:
-        """`done` is the share of the budget that is spent."""
+        """Called between steps. `done` is the share of the budget that is spent."""
 
     def validated(self, history: list[dict[str, Any]]) -> None:
-        """The last entry of `history` is new."""
+        """Called after a validation, with the entries of metrics.jsonl. The last one is new."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +63,23 @@ class Outcome:
 def train(config: Config, observer: Observer | None = None) -> Outcome:
     """Train into `config.output`, and resume if that holds a checkpoint. Ctrl-C and SIGTERM save and return.
 
-    Under `torchrun`, every process calls this, and only the first one's observer is told anything.
+    The caller's random states, grad mode, thread count, signal handlers and environment are left as they were.
+
+    Args:
+        config: The experiment, as `load_config` gives it.
+        observer: Is told what the run does. Under `torchrun`, where every process calls `train`, only the first
+            one's is.
+
+    Returns:
+        Why the run stopped, and its best validation.
     """
-    processes, folder = Processes(config.training.device), RunFolder(config.output)
-    observer = observer if observer and not processes.rank else Observer()
-    check_metrics({config.training.metric} - {"loss"})
+    with keeping_host_state(), start_processes(config.training.device) as processes:
+        return _train(config, observer if observer and not processes.rank else Observer(), processes)
+
+
+def _train(config: Config, observer: Observer, processes: Processes) -> Outcome:
+    folder = RunFolder(config.output)
+    config.task.check_metric(config.training.metric)
     processes.from_main(lambda: folder.check(config))
     processes.from_main(lambda: None if folder.last.exists() else check_base(config))
     datasets = load_datasets(config, folder, processes)
@@ -77,15 +93,19 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         for split, examples in trainer.splits.items():
             observer.read(split, len(examples.dataset), Counter(problem for problem, _ in examples.problems))
         observer.started(trainer)
-        with _noting_signals() as interrupted:
+        with noting_signals() as interrupted:
             reason = _run(trainer, folder, observer, interrupted)
     return Outcome(reason, best_entry(trainer.state.progress.history))
 
 
 def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: threading.Event) -> str:
-    settings, progress, processes = trainer.config.training, trainer.state.progress, trainer.processes
+    """Step, validate and save until the run stops, and give the reason."""
+    settings = trainer.config.training
+    progress = trainer.state.progress
+    processes = trainer.processes
     period = settings.validate_every * trainer.steps_per_epoch
-    origin, saved_at = time.monotonic() - progress.seconds, progress.seconds
+    origin = time.monotonic() - progress.seconds
+    saved_at = progress.seconds
     while True:
         # All processes must decide alike, so they agree on the time and on signals.
         progress.seconds, interrupted = processes.max(time.monotonic() - origin, signalled.is_set())
@@ -141,7 +161,8 @@ def _has_stalled(settings: TrainingConfig, progress: Progress, period: int) -> b
 
 
 def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
-    progress, metric = trainer.state.progress, trainer.config.training.metric
+    progress = trainer.state.progress
+    metric = trainer.config.training.metric
     results = trainer.validate()
     (progress.seconds,) = trainer.processes.max(time.monotonic() - origin)
     entry: dict[str, Any] = {
@@ -154,10 +175,11 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
     if progress.step:
         entry["examples_per_second"] = progress.examples_sum / progress.step_seconds_sum
         entry["peak_megabytes"] = progress.peak_megabytes
-        entry["train"]["loss"] = progress.surprise_sum / progress.pieces_sum
+        entry["train"]["loss"] = progress.nll_sum / progress.targets_sum
     entry["best"] = all(_merit(entry, metric) > _merit(earlier, metric) for earlier in progress.history)
     progress.history.append(entry)
-    progress.surprise_sum, progress.pieces_sum, progress.examples_sum, progress.step_seconds_sum = (0.0, 0, 0, 0.0)
+    progress.nll_sum = progress.step_seconds_sum = 0.0
+    progress.targets_sum = progress.examples_sum = 0
     if trainer.processes.rank:
         return
     # The checkpoint comes last: a run that is killed before it does all of this again.
@@ -165,26 +187,3 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
         trainer.model.save(folder.best)
     write_json_lines(folder.metrics, progress.history)
     trainer.state.save(folder.last)
-
-
-@contextmanager
-def _noting_signals() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C or SIGTERM into a flag, so that the step in hand ends whole."""
-    noted = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-
-    def restore() -> None:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-    def note(*_: object) -> None:
-        noted.set()
-        restore()
-
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    for number in numbers:
-        signal.signal(number, note)
-    try:
-        yield noted
-    finally:
-        restore()

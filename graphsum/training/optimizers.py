@@ -4,26 +4,25 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
-from torch_geometric.nn import Linear
+from torch import Tensor
 
+from graphsum.models.network import Trainable
 from graphsum.training.config import OptimizerConfig
 
 
-def build_optimizers(network: nn.Module, config: OptimizerConfig, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
-    """AdamW, and with `muon` that for the matrices of linear layers and LSTMs. Vectors and gains never decay."""
-    matrices = [module.weight for module in network.modules() if isinstance(module, nn.Linear | Linear)]
-    lstms = (module for module in network.modules() if isinstance(module, nn.LSTM))
-    matrices += [weight for lstm in lstms for weight in lstm.parameters() if weight.dim() == 2]
-    matrices = list({id(matrix): matrix for matrix in matrices}.values())  # a tied matrix is updated once
-    is_matrix = set(map(id, matrices))
-    others = [(name, weight) for name, weight in network.named_parameters() if id(weight) not in is_matrix]
-    decaying: list[Tensor] = [weight for name, weight in others if name.endswith("table")]
-    steady = [weight for name, weight in others if not name.endswith("table")]
-    uses_muon = config.name == "muon"
+def build_optimizers(
+    modules: Iterable[Trainable], config: OptimizerConfig, dtype: torch.dtype
+) -> list[torch.optim.Optimizer]:
+    """AdamW, and with `muon` that for the matrices. Checkpoints rely on the order of the parameters."""
+    named = [module.parameter_groups() for module in modules]
+    matrices = [weight for each in named for weight in each.linear]
+    matrices += [weight for each in named for weight in each.recurrent]
+    embeddings = [weight for each in named for weight in each.embeddings]
+    others = [weight for each in named for weight in each.others]
+    uses_muon = config.name == "muon" and bool(matrices)
     groups: list[dict[str, Any]] = [
-        {"params": decaying if uses_muon else decaying + matrices},
-        {"params": steady, "weight_decay": 0.0},
+        {"params": embeddings if uses_muon else embeddings + matrices},
+        {"params": others, "weight_decay": 0.0},
     ]
     adamw = torch.optim.AdamW(
         groups, config.learning_rate, config.betas, config.epsilon, config.weight_decay, fused=True
@@ -67,9 +66,8 @@ class Muon(torch.optim.Optimizer):
         assert weight.grad is not None
         if "momentum" not in self.state[weight]:
             self.state[weight]["momentum"] = torch.zeros_like(weight)
-        direction = weight.grad.lerp(
-            self.state[weight]["momentum"].lerp_(weight.grad, 1 - self.MOMENTUM), self.MOMENTUM
-        )
+        momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - self.MOMENTUM)
+        direction = weight.grad.lerp(momentum, self.MOMENTUM)
         return direction.div_(direction.norm() + 1e-12).to(self.dtype)
 
 

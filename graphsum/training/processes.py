@@ -2,12 +2,15 @@
 
 import atexit
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import TypeVar
+from unittest.mock import patch
 
 import torch
-from accelerate import Accelerator
-from accelerate.utils import broadcast_object_list, gather_object
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list, gather, gather_object, reduce
 from torch import Tensor, distributed, nn
 
 from graphsum.hardware import resolve_device
@@ -16,31 +19,46 @@ Item = TypeVar("Item")
 
 
 def is_main_process() -> bool:
-    """Only this one prints and writes files."""
+    """Whether this is the first process, which alone prints and writes files."""
     return os.environ.get("RANK", "0") == "0"
 
 
-class Processes:
-    """Every process must make the same calls in the same order."""
+@contextmanager
+def start_processes(device_name: str) -> Iterator["Processes"]:
+    """Join the other processes, if there are any, for one run. Afterwards restore its GPU's random state."""
+    device = resolve_device(device_name)
+    had_group = distributed.is_available() and distributed.is_initialized()
+    # accelerate has one state for the whole process, which would tie later runs and the caller to this device.
+    with patch.dict(PartialState._shared_state, clear=True):
+        state = PartialState(cpu=device.type == "cpu")
+        if state.use_distributed:
+            device = state.device
+            if not had_group:
+                # A thread of the group that frees a tensor while Python shuts down aborts the process.
+                atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
+        gpus = [device] if device.type == "cuda" else []
+        with torch.random.fork_rng(gpus), torch.cuda.device(device) if gpus else nullcontext():
+            yield Processes(device, rank=state.process_index, count=state.num_processes)
 
-    def __init__(self, device: str) -> None:
-        had_group = distributed.is_available() and distributed.is_initialized()
-        self.accelerator = Accelerator(cpu=resolve_device(device).type == "cpu")
-        if self.accelerator.use_distributed and not had_group:
-            # A thread of the group that frees a tensor while Python shuts down aborts the process.
-            atexit.register(self.accelerator.state.destroy_process_group)
-        self.device: torch.device = self.accelerator.device
-        self.rank: int = self.accelerator.process_index
-        self.count: int = self.accelerator.num_processes
+
+@dataclass
+class Processes:
+    """One process's view of all that train together. Every process must make the same calls in the same order."""
+
+    device: torch.device
+    rank: int
+    count: int
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         """This process's part. Each item goes to exactly one, so a part may be empty."""
         return items[self.rank :: self.count]
 
     def join(self, items: list[Item]) -> list[Item]:
+        """The items of all processes, in the order of their ranks."""
         return gather_object(items)
 
     def from_main(self, function: Callable[[], Item]) -> Item:
+        """Call a function in the first process only, and give its result to all."""
         return broadcast_object_list([None if self.rank else function()])[0]
 
     def sum(self, *values: float) -> list[float]:
@@ -50,7 +68,7 @@ class Processes:
         return self._reduce(values, torch.amax)
 
     def sum_gradients(self, weights: Iterable[nn.Parameter]) -> None:
-        """In one message. Unlike `DistributedDataParallel`, this lets a process have had no example.
+        """Add up the gradients of all processes. Unlike in `DistributedDataParallel`, one may have had no example.
 
         A weight that has a gradient in no process keeps none, so that optimizers skip it as they do in one process.
         """
@@ -58,11 +76,11 @@ class Processes:
             weights = list(weights)
             own = [(torch.zeros_like(weight) if weight.grad is None else weight.grad).flatten() for weight in weights]
             is_used = torch.tensor([float(weight.grad is not None) for weight in weights], device=self.device)
-            total = self.accelerator.reduce(torch.cat([*own, is_used]), "sum")
+            total = reduce(torch.cat([*own, is_used]), "sum")
             *gradients, users = total.split([*map(len, own), len(weights)])
             for weight, gradient, count in zip(weights, gradients, users.tolist(), strict=True):
                 weight.grad = gradient.view_as(weight).to(weight.dtype) if count else None
 
     def _reduce(self, values: Sequence[float], reduction: Callable[[Tensor, int], Tensor]) -> list[float]:
         own = torch.tensor([values], dtype=torch.float64, device=self.device)
-        return reduction(self.accelerator.gather(own), 0).tolist()
+        return reduction(gather(own), 0).tolist()

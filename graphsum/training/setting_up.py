@@ -15,7 +15,6 @@ from graphsum.graph.fingerprint import save_fingerprints
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config
-from graphsum.training.examples import Examples, require_references
 from graphsum.training.processes import Processes
 from graphsum.training.repeats import seen_by_base, seen_in
 from graphsum.training.run_data import DataRecord, RunData, SplitRows, checksum
@@ -24,12 +23,15 @@ from graphsum.training.trainer import Trainer
 
 
 class Datasets(NamedTuple):
+    """The splits that a run trains and validates on."""
+
     training: GraphDataset
     validation: GraphDataset
     rows: SplitRows  # of a corpus, and empty where the config names its splits
 
 
 def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Datasets:
+    """Read a run's splits. A run that resumes keeps its split of a corpus."""
     training = load_files(config.data, config.preprocessing, "train")
     validation = training if config.data.corpus else load_files(config.data, config.preprocessing, "valid")
     if len(set(processes.join([(training.content_key, validation.content_key)]))) > 1:
@@ -42,12 +44,14 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
         )
         training = corpus[torch.from_numpy(rows["train"])]
         validation = corpus[torch.from_numpy(rows["valid"])]
-    require_references(training)
-    require_references(validation)
+    config.task.check_data(training)
+    config.task.check_data(validation)
     return Datasets(training, validation, rows)
 
 
 def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Processes) -> Trainer:
+    """Build a new run's trainer, and write its folder with a first checkpoint."""
+
     def vocabulary_text() -> str:
         if base := config.base:
             return base.vocabulary().to_json()
@@ -74,9 +78,7 @@ def resume(config: Config, folder: RunFolder, datasets: Datasets, processes: Pro
 
 def _trainer(config: Config, datasets: Datasets, vocabulary_text: str, processes: Processes) -> Trainer:
     vocabulary = Vocabulary.from_json(vocabulary_text)
-    training = Examples(datasets.training, vocabulary, config.preprocessing)
-    validation = Examples(datasets.validation, vocabulary, config.preprocessing)
-    return Trainer(config, training, validation, processes)
+    return Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
 
 
 def _start_folder(trainer: Trainer, folder: RunFolder, datasets: Datasets) -> None:

@@ -14,6 +14,7 @@ from graphsum.inference.tensor_files import load_tensors, save_tensors
 from graphsum.training.processes import Processes
 
 FORMAT_VERSION = 1
+_STORED_NAMES = {"nll_sum": "surprise_sum", "targets_sum": "pieces_sum"}  # of the fields of Progress, in a checkpoint
 
 
 @dataclass
@@ -24,8 +25,8 @@ class Progress:
     step: int = 0
     seconds: float = 0.0
     history: list[dict[str, Any]] = field(default_factory=list)
-    surprise_sum: float = 0.0
-    pieces_sum: int = 0
+    nll_sum: float = 0.0
+    targets_sum: int = 0
     examples_sum: int = 0
     step_seconds_sum: float = 0.0
     peak_megabytes: float = 0.0
@@ -33,6 +34,8 @@ class Progress:
 
 @dataclass
 class State:
+    """The content of a checkpoint."""
+
     network: nn.Module
     average: nn.Module  # a moving average of the network's weights, which is what is validated and kept
     objective: nn.Module
@@ -44,8 +47,8 @@ class State:
         for number, optimizer in enumerate(self.optimizers):
             for index, slots in optimizer.state_dict()["state"].items():
                 tensors |= {f"optimizer.{number}.{index}.{slot}": value for slot, value in slots.items()}
-        metadata = {"format_version": str(FORMAT_VERSION), "progress": json.dumps(asdict(self.progress))}
-        save_tensors(path, tensors, metadata)
+        progress = {_STORED_NAMES.get(name, name): value for name, value in asdict(self.progress).items()}
+        save_tensors(path, tensors, metadata={"format_version": str(FORMAT_VERSION), "progress": json.dumps(progress)})
 
     def restore(self, path: Path, processes: Processes) -> None:
         """Only the main process reads the file, so machines need not share a folder."""
@@ -74,11 +77,13 @@ class State:
 
 
 def saved_progress(path: Path) -> Progress:
+    """Read how far a checkpoint's run is, without its weights."""
     with reading_own(path, "checkpoint"), safe_open(path, "pt") as file:
         metadata = file.metadata()
         if int(metadata["format_version"]) > FORMAT_VERSION:
             raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
-        return Progress(**json.loads(metadata["progress"]))
+        names = {stored: name for name, stored in _STORED_NAMES.items()}
+        return Progress(**{names.get(key, key): value for key, value in json.loads(metadata["progress"]).items()})
 
 
 def saved_average(path: Path) -> dict[str, Tensor]:

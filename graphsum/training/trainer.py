@@ -11,46 +11,67 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from graphsum.datasets import GraphDataset
 from graphsum.datasets.batching import training_parts
 from graphsum.errors import GraphsumError, InputError
 from graphsum.hardware import peak_megabytes, training_dtype
-from graphsum.inference.model import Model
 from graphsum.inference.tensor_files import first_non_finite
-from graphsum.models import GraphBatch, GraphToSequence
+from graphsum.models import GraphBatch, Network
 from graphsum.nn import autocast
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config, OptimizerConfig
 from graphsum.training.examples import Examples
+from graphsum.training.host import seed_torch
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State
 
-# In nats for each piece. Guessing among a million pieces costs 14, and weights that have blown up cost far more.
+# In nats for each target. Guessing among a million pieces costs 14, and weights that have blown up cost far more.
 _DIVERGED_LOSS = 1000.0
 
 
 class Trainer:
-    """Holds the network and its optimizers. `model` is the average of its weights, ready to generate."""
+    """Holds a run's task, network and optimizers.
 
-    def __init__(self, config: Config, training: Examples, validation: Examples, processes: Processes) -> None:
-        self.config, self.training, self.validation, self.processes = config, training, validation, processes
-        self.splits = {"train": training, "valid": validation}
+    Attributes:
+        network: The weights that the optimizers update.
+        model: A moving average of them, which is what is validated and kept.
+        splits: The examples of `"train"` and of `"valid"`.
+        state: All that a checkpoint holds, including the `progress`.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        vocabulary: Vocabulary,
+        training: GraphDataset,
+        validation: GraphDataset,
+        processes: Processes,
+    ) -> None:
+        self.config = config
+        self.processes = processes
         self.device = processes.device
         self.dtype = training_dtype(config.training.precision, self.device)
-        self.steps_per_epoch = math.ceil(len(training) / config.training.batch_size)
 
-        torch.manual_seed(config.seed)
-        self.network = GraphToSequence(config.model, training.vocabulary.sizes).to(self.device)
+        seed_torch(config.seed, self.device)
+        self.task = config.task.build(config, vocabulary)
+        self.network = self.task.network
+        self._learners = nn.ModuleList([self.network, self.task.objective]).to(self.device)
         average = copy.deepcopy(self.network).requires_grad_(False)
-        self.model = Model(average, training.vocabulary, config.preprocessing, config.decoding)
-        smoothing = config.training.label_smoothing
-        self.objective = config.objective.build(config.model, training.vocabulary, smoothing).to(self.device)
-        self._learners = nn.ModuleList([self.network, self.objective])
-        optimizers = build_optimizers(self._learners, config.optimizer, self.dtype)
-        data_key = f"{training.dataset.content_key} {validation.dataset.content_key}"
-        self.state = State(self.network, average, self.objective, optimizers, Progress(data_key))
-        self._epoch, self._batches = -1, list[np.ndarray]()
+        self.model = self.task.model(average)
+        optimizers = build_optimizers([self.network, self.task.objective], config.optimizer, self.dtype)
+        progress = Progress(data_key=f"{training.content_key} {validation.content_key}")
+        self.state = State(self.network, average, self.task.objective, optimizers, progress)
+
+        self.training = Examples(training, self.task, is_training=True)
+        self.validation = Examples(validation, self.task, is_training=False)
+        self.splits = {"train": self.training, "valid": self.validation}
+        self.steps_per_epoch = math.ceil(len(self.training) / config.training.batch_size)
+        self._epoch = -1
+        self._batches: list[np.ndarray] = []
 
     def start_from(self, weights: dict[str, Tensor]) -> None:
+        """Take the weights of the model that the config's `start_from` names."""
         own = self.network.state_dict()
         if {name: value.shape for name, value in weights.items()} != {name: value.shape for name, value in own.items()}:
             raise InputError(f"the model section must keep the sizes of {self.config.start_from}, or be left out")
@@ -58,67 +79,70 @@ class Trainer:
             network.load_state_dict(weights)
 
     def step(self) -> None:
-        started, progress = time.perf_counter(), self.state.progress
+        """Update the weights on the next batch."""
+        started = time.perf_counter()
+        progress = self.state.progress
         # The order of examples and all dropout follow from the seed and the step, so neither needs saving.
         epoch, position = divmod(progress.step, self.steps_per_epoch)
         if epoch != self._epoch:
             random = np.random.default_rng([self.config.seed, epoch])
-            self._epoch, self._batches = epoch, self.training.batches(self.config.training.batch_size, random)
+            self._epoch = epoch
+            self._batches = self.training.batches(self.config.training.batch_size, random)
         seeds = np.random.SeedSequence([self.config.seed, progress.step, self.processes.rank])
-        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        seed_torch(int(seeds.generate_state(1)[0]), self.device)
 
-        surprise, pieces = self._find_gradients(self._batches[position])
-        if not math.isfinite(surprise):
+        nll, num_targets = self._find_gradients(self._batches[position])
+        if not math.isfinite(nll):
             raise self._divergence(progress.step + 1)
         self._update(progress.step + 1)
         progress.step += 1
-        progress.surprise_sum += surprise
-        progress.pieces_sum += pieces
+        progress.nll_sum += nll
+        progress.targets_sum += num_targets
         progress.examples_sum += len(self._batches[position])
         progress.step_seconds_sum += time.perf_counter() - started
         progress.peak_megabytes = max(progress.peak_megabytes, peak_megabytes(self.device))
 
     @torch.no_grad()
-    def validation_loss(self, network: GraphToSequence) -> float:
-        """The mean over all pieces of the validation texts."""
-        surprise, pieces = 0.0, 0.0
+    def validation_loss(self, network: Network) -> float:
+        """The mean negative log-likelihood of the validation targets."""
+        nll = 0.0
+        num_targets = 0.0
         for rows in self.validation.batches(self.config.training.batch_size):
             for batch in self._own_parts(network, self.validation, rows):
-                surprise += float(network(batch)[1])
-                pieces += len(batch.target_id)
-        surprise, pieces = self.processes.sum(surprise, pieces)
-        return surprise / pieces
+                loss = self.task.loss(network, batch)
+                nll += float(loss.nll.sum())
+                num_targets += len(loss.nll)
+        nll, num_targets = self.processes.sum(nll, num_targets)
+        return nll / num_targets
 
     @torch.no_grad()
     def validate(self) -> dict[str, Any]:
-        """The loss for each piece, and the chosen metric of greedy outputs."""
+        """The validation loss of `model`, and the score of its predictions by `training.metric`."""
         results = {"loss": self.validation_loss(self.model.network)}
         if not results["loss"] < _DIVERGED_LOSS or first_non_finite(dict(self.model.network.named_parameters())):
             raise self._divergence(self.state.progress.step)
         if (metric := self.config.training.metric) != "loss":
-            dataset = self.validation.dataset
-            own = self.processes.share(np.flatnonzero(dataset.facts("num_references")).tolist())
-            beams = self.model.search_in_parts(map(dataset.graph, own), beam=1)
-            outputs = self.processes.join([(beam[0].text, graph.references) for graph, beam in beams])
-            results[metric] = self.processes.from_main(
-                lambda: self.config.scoring.score(outputs, [metric])[metric].value
-            )
+            rows = self.processes.share(np.flatnonzero(self.validation.num_targets).tolist())
+            predictions = self.processes.join(self.task.predict(self.model, map(self.validation.dataset.graph, rows)))
+            results[metric] = self.processes.from_main(lambda: self.task.score(predictions, metric))
         return results
 
     def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
-        """Those of the mean loss over all pieces of a batch, however it is divided."""
-        surprise, pieces = 0.0, 0.0
-        settings, epoch = self.config.training, self.state.progress.step / self.steps_per_epoch
-        for batch in self._own_parts(self.network, self.training, rows, settings.renaming, settings.name_hiding):
+        """Backpropagate a batch's mean loss, however it is divided. Gives its summed NLL and its number of targets."""
+        nll = 0.0
+        num_targets = 0.0
+        epoch = self.state.progress.step / self.steps_per_epoch
+        for batch in self._own_parts(self.network, self.training, rows):
             with autocast(self.device, self.dtype):
-                loss, own_surprise = self.objective(self.network, batch, epoch)
-            self.processes.accelerator.backward(loss)
-            surprise += float(own_surprise)
-            pieces += len(batch.target_id)
-        surprise, pieces = self.processes.sum(surprise, pieces)
+                loss = self.task.loss(self.network, batch, epoch)
+            loss.total.backward()
+            nll += float(loss.nll.detach().sum())
+            num_targets += len(loss.nll)
+        nll, num_targets = self.processes.sum(nll, num_targets)
         self.processes.sum_gradients(self._learners.parameters())
-        torch._foreach_div_([weight.grad for weight in self._learners.parameters() if weight.grad is not None], pieces)
-        return surprise, round(pieces)
+        gradients = [weight.grad for weight in self._learners.parameters() if weight.grad is not None]
+        torch._foreach_div_(gradients, num_targets)
+        return nll, round(num_targets)
 
     def _update(self, step: int) -> None:
         weights = list(self._learners.parameters())
@@ -147,10 +171,9 @@ class Trainer:
         advice = f"start again with a lower learning rate in a new folder, as with {shlex.join(overrides)}"
         return GraphsumError(f"training diverged at step {step}: {advice}")
 
-    def _own_parts(
-        self, network: GraphToSequence, examples: Examples, rows: np.ndarray, *changes: float
-    ) -> Iterator[GraphBatch]:
+    def _own_parts(self, network: Network, examples: Examples, rows: np.ndarray) -> Iterator[GraphBatch]:
+        """This process's share of a batch, in micro-batches."""
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                for batch in training_parts(part, lambda rows: examples.collate(rows, *changes)):
-                    yield network.encoder.transform(batch).to(self.device)
+                for batch in training_parts(part, examples.collate):
+                    yield network.transform(batch).to(self.device)

@@ -4,9 +4,10 @@ import pytest
 import torch
 
 from graphsum.datasets import Preprocessing, collate
-from graphsum.inference.search import beam_search
+from graphsum.inference.search import search
+from graphsum.inference.search_options import SearchOptions
 from graphsum.io import from_code
-from graphsum.models import DecodingConfig, GraphToSequence, ModelConfig
+from graphsum.models import GraphToSequence, ModelConfig
 from graphsum.models.sequences import Packing
 from graphsum.text.pieces import END, START
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
@@ -32,7 +33,7 @@ def batch_of(model, vocabulary, graphs, targets=()):
 def test_the_packed_loss_and_its_gradients_equal_those_of_plain_steps(kind):
     model, vocabulary = build(kind)
     targets = [[*vocabulary.encode(text), END] for text in ("Add b to a.", "zebra", "Stop now.")]
-    loss, surprise = model(batch_of(model, vocabulary, GRAPHS, targets))
+    loss, nll = model(batch_of(model, vocabulary, GRAPHS, targets))
 
     expected = 0
     for graph, target in zip(GRAPHS, targets, strict=True):
@@ -41,7 +42,7 @@ def test_the_packed_loss_and_its_gradients_equal_those_of_plain_steps(kind):
             embedded = model.target_table[[START, *target[:length]]]
             state = model.decoder(embedded, Packing.of(torch.tensor([length + 1])), memory)[None, -1:]
             expected -= model.output.log_probabilities(state, model.target_table, memory)[0, 0, target[length]]
-    torch.testing.assert_close([loss, surprise], [expected, expected])
+    torch.testing.assert_close([loss, nll.sum()], [expected, expected])
     weights = [model.embedding.table, *model.decoder.parameters(), *model.output.parameters()]
     torch.testing.assert_close(
         *(torch.autograd.grad(value, weights) for value in (loss, expected)), atol=1e-4, rtol=1e-4
@@ -60,15 +61,15 @@ def test_label_smoothing_is_that_of_cross_entropy():
 
 def test_a_wide_beam_finds_the_best_texts_with_their_uncached_scores():
     model, vocabulary = build("words", size=3)
-    config = DecodingConfig(beam=120, max_length=3, length_penalty=0.6)
-    beams = beam_search([(model, batch_of(model, vocabulary, GRAPHS))], config, vocabulary.decode, vocabulary.spelling)
+    config = SearchOptions(beam=120, max_length=3, length_penalty=0.6)
+    beams = search([model], [batch_of(model, vocabulary, GRAPHS)], vocabulary, config)
     texts = [list(ids) for length in (1, 2, 3) for ids in itertools.product([3, 4, 5], repeat=length)]
     for graph, beam in zip(GRAPHS, beams, strict=True):
         scores = {}
         for ids in texts:
             target = [*ids, END]
             scores[vocabulary.decode(ids)] = (
-                -float(model(batch_of(model, vocabulary, [graph], [target]))[1]) / len(target) ** 0.6
+                -float(model(batch_of(model, vocabulary, [graph], [target])).total) / len(target) ** 0.6
             )
         assert dict(beam) == pytest.approx(scores, abs=1e-4)
         assert [text for text, _ in beam[:3]] == sorted(scores, key=scores.get, reverse=True)[:3]
@@ -82,31 +83,26 @@ def test_a_beam_of_one_takes_the_likeliest_piece_each_time():
         while len(ids) <= 6 and ids[-1] != END:
             first_allowed = END + (len(ids) == 1)
             ids.append(first_allowed + int(model.step(torch.tensor([ids[-1:]]), cache)[0, 0, first_allowed:].argmax()))
-    ((best,),) = beam_search(
-        [(model, batch)], DecodingConfig(beam=1, max_length=6), vocabulary.decode, vocabulary.spelling
-    )
+    ((best,),) = search([model], [batch], vocabulary, SearchOptions(beam=1, max_length=6))
     assert best.text == vocabulary.decode(ids)
 
 
 def test_no_repeat():
     model, vocabulary = build("words", size=3)
-    config = DecodingConfig(max_length=30, no_repeat=2, length_penalty=3)
-    for text, _ in beam_search(
-        [(model, batch_of(model, vocabulary, GRAPHS[:1]))], config, vocabulary.decode, vocabulary.spelling
-    )[0]:
+    config = SearchOptions(max_length=30, no_repeat=2, length_penalty=3)
+    for text, _ in search([model], [batch_of(model, vocabulary, GRAPHS[:1])], vocabulary, config)[0]:
         pairs = list(itertools.pairwise(text.split()))
         assert len(set(pairs)) == len(pairs) > 3
 
 
 def test_no_repeat_stops_a_stutter_but_not_doubled_signs():
     model, vocabulary = build("words", size=3)
-    members, config = (
-        [(model, batch_of(model, vocabulary, GRAPHS[:1]))],
-        DecodingConfig(beam=120, max_length=3, no_repeat=3),
-    )
+    batch = batch_of(model, vocabulary, GRAPHS[:1])
+    config = SearchOptions(beam=120, max_length=3, no_repeat=3)
     as_signs = vocabulary.spelling._replace(starts_word=torch.zeros(6, dtype=torch.bool).numpy())
     for spelling, stutters in ((as_signs, True), (vocabulary.spelling, False)):
-        texts = [text.split() for text, _ in beam_search(members, config, vocabulary.decode, spelling)[0]]
+        vocabulary.spelling = spelling
+        texts = [text.split() for text, _ in search([model], [batch], vocabulary, config)[0]]
         assert any(a == b for words in texts for a, b in itertools.pairwise(words)) == stutters
     subwords = Vocabulary.fit(to_graphs(GRAPHS * 2), VocabularyConfig(size=400), Preprocessing())
     assert subwords.spelling.starts_word[subwords.encode("add::")].tolist() == [True, False, False]

@@ -4,8 +4,7 @@ import pytest
 import torch
 
 from graphsum.hardware import training_dtype
-from graphsum.inference.search import beam_search
-from graphsum.models import DecodingConfig, GraphToSequence
+from graphsum.models import GraphToSequence
 from graphsum.nn import autocast
 from graphsum.text.pieces import END, VocabularySizes
 from graphsum.training import load_config
@@ -21,15 +20,15 @@ def test_it_overfits_a_tiny_set(system):
     settings = OptimizerConfig(name="adamw", learning_rate=0.01)
     (optimizer,) = build_optimizers(torch.nn.ModuleList([network, objective]), settings, torch.float32)
     for step in range(120):
-        loss, surprise = objective(network, subject.batch(), step / 4)
-        if surprise < 1 and step > 24:  # by then every stage of the objective has run
+        loss, nll = objective(network, subject.batch(), step / 4)
+        if nll.sum() < 1 and step > 24:  # by then every stage of the objective has run
             break
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-    members, vocabulary = [(network.eval(), subject.batch())], subject.vocabulary
-    beams = beam_search(members, DecodingConfig(max_length=20), vocabulary.decode, vocabulary.spelling)
+    network.eval()
+    beams = subject.search(max_length=20)
     assert [beam[0].text for beam in beams] == [graph.references[0] for graph in subject.graphs]
 
 
@@ -49,24 +48,22 @@ def test_bfloat16_gives_nearly_the_same_loss(system):
     subject, config = Subject.of(system), tiny(system)
     objective = config.objective.build(config.model, subject.vocabulary, 0.1)
     with autocast(torch.device("cpu"), torch.bfloat16):
-        loss, surprise = objective(subject.network, subject.batch(), 100)
+        loss, nll = objective(subject.network, subject.batch(), 100)
     loss.backward()
     assert all(weight.grad.isfinite().all() for weight in subject.network.parameters())
-    torch.testing.assert_close(surprise, subject.network(subject.batch())[1], rtol=0.02, atol=0)
+    torch.testing.assert_close(nll.sum(), subject.network(subject.batch()).nll.sum(), rtol=0.02, atol=0)
 
 
 @pytest.mark.parametrize("system", ["code/tree2seq", "code/transformer-sbt"])
 def test_a_search_gives_the_scores_of_whole_texts(system):
     subject = Subject.of(system)
-    config = DecodingConfig(beam=3, max_length=4, length_penalty=0)
-    for row, beam in enumerate(
-        beam_search([(subject.network, subject.batch())], config, str, subject.vocabulary.spelling)
-    ):
+    subject.vocabulary.decode = str
+    for row, beam in enumerate(subject.search(beam=3, max_length=4, length_penalty=0)):
         for text, score in beam:
             batch = subject.batch(slice(row, row + 1))
             batch.target_id = torch.tensor([*eval(text), END])
             batch.target_length = torch.tensor([len(batch.target_id)])
-            assert -float(subject.network(batch)[1]) == pytest.approx(score, abs=1e-3)
+            assert -float(subject.network(batch).total) == pytest.approx(score, abs=1e-3)
 
 
 @pytest.mark.parametrize(("kind", "main"), [("code", "ast-trans"), ("graph", "graph-transformer")])

@@ -55,13 +55,14 @@ def test_accumulated_micro_batches_give_the_same_update(toy_config, plain, tmp_p
 
 
 def test_a_weight_that_no_process_used_has_no_gradient(monkeypatch):
-    processes = Processes("cpu")
-    processes.count = 2
+    processes = Processes(torch.device("cpu"), rank=0, count=2)
     own, others, unused = ([torch.nn.Parameter(torch.ones(2)) for _ in range(2)] for _ in range(3))
     own[0].grad = torch.tensor([1.0, 2.0])
     others[1].grad = torch.tensor([3.0, 4.0])
     messages = []
-    monkeypatch.setattr(processes.accelerator, "reduce", lambda message, _: messages.append(message) or sum(messages))
+    monkeypatch.setattr(
+        "graphsum.training.processes.reduce", lambda message, _: messages.append(message) or sum(messages)
+    )
     for rank in (1, 0):
         processes.sum_gradients([own[rank], others[rank], unused[rank]])
     assert (own[0].grad.tolist(), others[0].grad.tolist(), unused[0].grad) == ([1, 2], [3, 4], None)

@@ -7,11 +7,10 @@ from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 
 from graphsum.metrics.sentence_bleu import bleu_ncs
-from graphsum.models import GraphToSequence, ModelConfig
+from graphsum.models import GraphToSequence, Loss, ModelConfig
 from graphsum.models.batch import GraphBatch
 from graphsum.models.sequences import Memory
 from graphsum.settings import Settings
-from graphsum.text.pieces import END, START
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.objectives.likelihood import Likelihood
 
@@ -34,37 +33,42 @@ class ActorCritic(Likelihood):
 
     def __init__(self, config: ActorCriticConfig, width: int, vocabulary: Vocabulary, smoothing: float) -> None:
         super().__init__(smoothing)
-        self.config, self.vocabulary = config, vocabulary
+        self.config = config
+        self.vocabulary = vocabulary
         self.critic = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, 1), nn.Sigmoid())
 
-    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> tuple[Tensor, Tensor]:
+    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> Loss:
         if epoch < self.config.critic_from_epoch:
             return super().forward(network, batch, epoch)
-        memory = network.encode(batch)[1]
-        _, loss, surprises = network.read(memory, batch.target_id, batch.target_length, self.smoothing)
+        memory = network.encode(batch).memory
+        likelihood = network.teacher_force(memory, batch.target_id, batch.target_length, self.smoothing).loss
         samples = self.sample(network, memory, int(batch.target_length.max()) + _EXTRA_PIECES)
         references = (self._text(ids) for ids in batch.target_id.split(batch.target_length.tolist()))
         rewards = [bleu_ncs(self._text(ids), [text]) for ids, text in zip(samples, references, strict=True)]
 
         lengths = batch.target_length.new_tensor([len(ids) for ids in samples])
-        states, _, sampled_surprises = network.read(memory, torch.cat(samples), lengths, 0.0)
-        forecast = self.critic(states.detach()).squeeze(1).float()
+        sampled = network.teacher_force(memory, torch.cat(samples), lengths)
+        forecast = self.critic(sampled.states.detach()).squeeze(1).float()
         advantage = forecast.new_tensor(rewards).repeat_interleave(lengths) - forecast
-        loss = loss + advantage.square().sum()
+        total = likelihood.total + advantage.square().sum()
         if epoch >= self.config.actor_from_epoch:
-            loss = loss + self.config.reward_weight * (advantage.detach() * sampled_surprises).sum()
-        return loss, surprises.detach().sum()
+            total = total + self.config.reward_weight * (advantage.detach() * sampled.loss.nll).sum()
+        return Loss(total, likelihood.nll)
 
     @torch.no_grad()
     def sample(self, network: GraphToSequence, memory: Memory, max_length: int) -> list[Tensor]:
         """For each graph the pieces of one text, with its end mark if it came to one."""
-        cache, steps = network.decoder.start(memory, 1, max_length), [memory.ids.new_full((len(memory.ids), 1), START)]
+        special = self.vocabulary.special_ids
+        cache = network.decoder.start(memory, hypotheses=1, max_length=max_length)
+        steps = [memory.ids.new_full((len(memory.ids), 1), special.start)]
         lengths = torch.zeros_like(steps[0])
         is_going = torch.ones_like(lengths, dtype=torch.bool)
         while len(steps) <= max_length and is_going.any():
             steps.append(torch.multinomial(network.step(steps[-1], cache).squeeze(1).exp(), 1))
-            lengths, is_going = lengths + is_going, is_going & (steps[-1] != END)
+            lengths = lengths + is_going
+            is_going = is_going & (steps[-1] != special.end)
         return [ids[:length] for ids, length in zip(torch.cat(steps[1:], 1), lengths.flatten().tolist(), strict=True)]
 
     def _text(self, ids: Tensor) -> str:
-        return self.vocabulary.decode([id_ for id_ in ids.tolist() if id_ > END])
+        special = self.vocabulary.special_ids
+        return self.vocabulary.decode([id_ for id_ in ids.tolist() if id_ not in (special.end, *special.banned)])

@@ -1,23 +1,24 @@
-from typing import Literal
+"""The default objective."""
 
-from torch import Tensor, nn
+from typing import Any, Literal
 
-from graphsum.models import GraphToSequence, ModelConfig
+from graphsum.models import Loss, ModelConfig
 from graphsum.models.batch import GraphBatch
+from graphsum.models.network import Trainable
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
 
 
-class Likelihood(nn.Module):
+class Likelihood(Trainable):
     """Label-smoothed cross-entropy. Other objectives add to it."""
 
     def __init__(self, smoothing: float) -> None:
         super().__init__()
         self.smoothing = smoothing
 
-    def forward(self, network: GraphToSequence, batch: GraphBatch, epoch: float) -> tuple[Tensor, Tensor]:
-        """The loss, and the references' negative log-likelihood. Each is a sum over the batch."""
-        return network(batch, self.smoothing)
+    def forward(self, network: Any, batch: GraphBatch, epoch: float) -> Loss:
+        """A generator's loss on a batch, at this point of training."""
+        return network.loss(batch, self.smoothing)
 
 
 class LikelihoodConfig(Settings):

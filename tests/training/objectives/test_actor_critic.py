@@ -17,7 +17,8 @@ def test_the_stages_and_that_a_sample_gains_only_if_it_beats_the_forecast(sample
         return torch.autograd.grad(loss, weights, materialize_grads=True)
 
     (plain, no_critic), (same, critic), (with_actor, _) = (gradients(objective(network, batch, e)[0]) for e in range(3))
-    likelihood = gradients(-network.read(network.encode(batch)[1], ids, torch.tensor([len(ids)]), 0.0)[1])[0]
+    memory = network.encode(batch).memory
+    likelihood = gradients(-network.teacher_force(memory, ids, torch.tensor([len(ids)])).loss.total)[0]
     torch.testing.assert_close(same, plain)
     assert (float(no_critic), float(-critic.sign())) == (0, direction)
     assert direction * torch.cosine_similarity((plain - with_actor).flatten(), likelihood.flatten(), 0) > 0.8

@@ -21,8 +21,8 @@ def test_disagreement_is_the_jensen_shannon_divergence_of_rows_and_columns():
 def test_each_dual_loss_moves_both_models_and_is_a_sum_over_examples(term):
     subject, config = Subject.of("code/dual-model"), tiny("code/dual-model")
     dual = config.objective.build(config.model, subject.vocabulary, 0.0)
-    terms, surprise = dual.terms(subject.network, subject.batch())
-    torch.testing.assert_close(surprise, subject.network(subject.batch())[1])
+    terms, nll = dual.terms(subject.network, subject.batch())
+    torch.testing.assert_close(nll, subject.network(subject.batch()).nll)
     alone = sum(dual.terms(subject.network, subject.batch(slice(row, row + 1)))[0][term] for row in range(4))
     torch.testing.assert_close(terms[term], alone, rtol=1e-3, atol=1e-3)
     terms[term].backward()

@@ -1,0 +1,179 @@
+"""What a trained model of any task can do: read graphs, embed them, and be saved."""
+
+import copy
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch_geometric.data import Data
+
+from graphsum.datasets import Preprocessing, batches_by_size
+from graphsum.datasets.batching import parts_by_pieces
+from graphsum.errors import InputError
+from graphsum.graph.graph import Graph
+from graphsum.inference.model_folder import ModelFolder, SavedConfig
+from graphsum.inference.tensor_files import first_non_finite
+from graphsum.models import DecodingConfig, Encoder, GraphBatch, Network
+from graphsum.models.encoders.custom import source_code
+from graphsum.notices import warn_of_graphs, warn_of_unseen_labels
+from graphsum.text.vocabulary import Vocabulary
+from graphsum.transforms.conversion import Graphs, to_data, to_graphs
+from graphsum.transforms.edge_labels import refuse_labels_in_tensors
+
+_BATCH_SIZE = 64
+_CPU_BATCH_NODES = 4096  # more would cost memory and gain no speed
+_CPU_BATCH_PIECES = 16_384  # with padding
+_GPU_BATCH_PIECES = 65_536
+
+AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+
+
+class TrainedModel(Generic[AnyNetwork]):
+    """A network with its vocabulary and preprocessing.
+
+    Attributes:
+        members: The networks that predict together. All but an ensemble have just `network`.
+        vocabulary: Maps tokens and texts to ids.
+        preprocessing: What is done to a graph before the network reads it.
+        decoding: The stored settings of the search.
+    """
+
+    def __init__(
+        self, network: AnyNetwork, vocabulary: Vocabulary, preprocessing: Preprocessing, decoding: DecodingConfig
+    ) -> None:
+        self.members = [network.eval()]
+        self.vocabulary = vocabulary
+        self.preprocessing = preprocessing
+        self.decoding = decoding
+
+    @property
+    def network(self) -> AnyNetwork:
+        """The model's `torch.nn.Module`. An ensemble has several, and raises an `InputError`."""
+        if len(self.members) > 1:
+            raise InputError("an ensemble can only generate and score: load its models one by one for this")
+        return self.members[0]
+
+    def save(self, folder: str | Path, dtype: torch.dtype = torch.float32) -> None:
+        """Write a model folder. `torch.float16` halves its size, and it still runs in float32."""
+        config = SavedConfig(preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding)
+        own = self.network.state_dict()
+        weights = {name: weight.to(dtype) if weight.is_floating_point() else weight for name, weight in own.items()}
+        if (name := first_non_finite(weights)) and own[name].isfinite().all():
+            raise InputError(f"the weight {name} is too large for {dtype}: save the model in torch.float32")
+        code = next((source_code(module) for module in self.network.modules() if isinstance(module, Encoder)), None)
+        ModelFolder(folder).write(config, self.vocabulary, weights, code)
+
+    def preprocess(self, graph: Data) -> Data:
+        """The graph as the model reads it: split, cut or a Levi graph. Doing this again changes nothing."""
+        result = self.preprocessing.apply(self.to_graphs(graph)[0])
+        return to_data(result if "origin" in graph else replace(result, origin=""))
+
+    def to_graphs(self, graphs: Graphs) -> list[Graph]:
+        """Convert a caller's `Data`. Edge labels in tensors are refused, unless a custom encoder can read them."""
+        converted = to_graphs(graphs)
+        if all(network.config.encoder.name != "custom" for network in self.members):
+            refuse_labels_in_tensors(converted)
+        return converted
+
+    @torch.no_grad()
+    def embed(
+        self, graphs: Graphs, pool: Literal["mean"] | None = None, max_nodes: int | None = None
+    ) -> Tensor | list[Tensor]:
+        """For each whole graph, the states of its preprocessed nodes, or of a baseline's tokens or paths.
+
+        Args:
+            graphs: One `Data`, a `Batch`, or several `Data`.
+            pool: With `"mean"`, the result is one tensor of each graph's mean state, [graphs, width].
+            max_nodes: Cut each syntax tree to this size, as `Truncate` does. Another graph that is larger is refused.
+
+        Examples:
+            >>> import graphsum
+            >>> from graphsum.io import from_code
+            >>> graphsum.load().embed([from_code("x = 1", "python")], pool="mean").shape
+            torch.Size([1, 256])
+        """
+        if pool not in (None, "mean"):
+            raise InputError(f"pool must be None or 'mean', not {pool!r}")
+        prepared = self._prepare_whole(graphs, max_nodes)
+        states: dict[int, Tensor] = {}
+        for rows, (batch, *_) in self._batches(prepared):
+            for row, own in zip(rows, self.network.embed(batch), strict=True):
+                states[row] = (own.mean(0) if pool else own).cpu()
+        ordered = [states[row] for row in range(len(prepared))]
+        if pool is None:
+            return ordered
+        return torch.stack(ordered) if ordered else torch.zeros(0, self.network.config.width)
+
+    def check(self, graphs: Iterable[Graph]) -> None:
+        """Raise an `InputError` that names the first of some preprocessed graphs that the model cannot read."""
+        labels = self.vocabulary.labels
+        knows_only_code = bool(labels["types"]) and not labels["roles"]
+        for graph in graphs:
+            if knows_only_code and any(graph.edge_token or ()):
+                raise InputError("the model learned from source code, and this graph has labelled edges", graph.origin)
+            if graph.is_code and not labels["types"]:
+                raise InputError("this is source code, and the model learned from other graphs", graph.origin)
+            for network in self.members:
+                network.check(graph, self.vocabulary)
+
+    def unseen_labels(self, graphs: Iterable[Graph]) -> Counter[str]:
+        """How many edges of some preprocessed graphs have each label that training never saw."""
+        return Counter(label for graph in graphs for label in self.vocabulary.unseen_labels(graph).elements())
+
+    def _prepare(self, graphs: Iterable[Graph]) -> list[Graph]:
+        """Preprocess and check graphs, and warn of what the model will not read."""
+        prepared = [self.preprocessing.apply(graph) for graph in graphs]
+        self.check(prepared)
+        warn_of_unseen_labels(self.unseen_labels(prepared))
+        is_truncated = [graph.truncated for graph in prepared]
+        warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self.preprocessing.max_nodes:,}")
+        return prepared
+
+    def _prepare_whole(self, graphs: Graphs, max_nodes: int | None) -> list[Graph]:
+        if max_nodes is not None and max_nodes < 1:
+            raise InputError(f"max_nodes must be at least 1, not {max_nodes}")
+        limit = max_nodes or sys.maxsize
+        preprocessing = self.preprocessing.model_copy(update={"max_nodes": limit})
+        prepared = [preprocessing.apply(graph) for graph in self.to_graphs(graphs)]
+        for graph in prepared:
+            if not graph.is_code and graph.num_nodes > limit:
+                cause = f"has {graph.num_nodes:,} nodes, more than max_nodes, and only syntax trees can be cut"
+                raise InputError(cause, graph.origin)
+            try:
+                self.check([graph])
+            except InputError as error:
+                is_known_code = graph.is_code and self.vocabulary.labels["types"]
+                if is_known_code and graph.num_nodes > self.preprocessing.max_nodes:
+                    raise InputError(f"{error.cause}: cut the tree with embed's max_nodes", error.path) from None
+                raise
+        warn_of_unseen_labels(self.unseen_labels(prepared))
+        return prepared
+
+    def _batches(
+        self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()
+    ) -> Iterator[tuple[list[int], list[GraphBatch]]]:
+        """The indices of graphs of similar size, with their batch as each member reads it."""
+
+        def collate_rows(rows: np.ndarray) -> GraphBatch:
+            own_targets = [targets[row] for row in rows] if targets else []
+            return self.members[0].collate([graphs[row] for row in rows], self.vocabulary, own_targets)
+
+        device = next(self.members[0].parameters()).device
+        is_cpu = device.type == "cpu"
+        sizes = np.array([graph.num_nodes for graph in graphs]) + ([len(ids) for ids in targets] or 0)
+        for alike in batches_by_size(sizes, _BATCH_SIZE):
+            largest = int(sizes[alike].max())
+            fitting = max(1, (_CPU_BATCH_NODES if is_cpu else _GPU_BATCH_PIECES) // largest)
+            limit = min(fitting, *(network.graphs_per_batch(largest) for network in self.members))
+            for rows in np.split(alike, range(limit, len(alike), limit)):
+                whole = collate_rows(rows)
+                parts = parts_by_pieces(whole, _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES)
+                for part in parts:
+                    batch = whole if len(parts) == 1 else collate_rows(rows[part])
+                    yield rows[part].tolist(), [each.transform(copy.copy(batch)).to(device) for each in self.members]
