@@ -7,12 +7,16 @@ from graphsum.errors import InputError
 
 
 def resolve_device(name: str) -> torch.device:
+    """The device of that name, once it is known to work. `auto` is a GPU if there is one."""
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f"the device {name!r} is not available") from error
+        probe = torch.zeros(1, device=name)
+        probe.item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch's back ends differ in what they raise
+        present = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+        raise InputError(f"the device {name!r} is not available: this machine has {', '.join(present)}") from error
+    return probe.device
 
 
 def training_dtype(precision: str, device: torch.device) -> torch.dtype:

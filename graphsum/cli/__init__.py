@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import graphsum
-from graphsum.cli import compare, evaluate, generate, mine, score, show, summarize, train
+from graphsum.cli import compare, evaluate, generate, mine, score, show, summarize, sweep, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
 
@@ -30,6 +30,7 @@ for command in (
     show.show,
 ):
     app.command()(command)
+app.command(cls=sweep.SweepCommand)(sweep.sweep)
 
 
 def _print_version(is_asked: bool) -> None:

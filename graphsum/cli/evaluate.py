@@ -4,7 +4,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from graphsum.cli.terminal import Beam, Json, Metrics, RecordLanguage, TrustCode, listing, progress_bar, say, show
+from graphsum.cli.terminal import (
+    Beam,
+    Device,
+    Json,
+    Metrics,
+    RecordLanguage,
+    TrustCode,
+    listing,
+    progress_bar,
+    say,
+    show,
+)
 from graphsum.notices import describe_unseen_labels
 
 
@@ -24,6 +35,7 @@ def evaluate(
     together_with: Annotated[
         list[Path] | None, typer.Option("--with", metavar="DIR", help="Another model of an ensemble. Repeatable.")
     ] = None,
+    device: Device = "auto",
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
@@ -40,6 +52,7 @@ def evaluate(
             metric or DEFAULT_METRICS,
             language,
             on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            device=device,
             trust_code=trust_code,
             together_with=together_with or (),
             beam=beam,

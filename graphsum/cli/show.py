@@ -6,7 +6,7 @@ import typer
 
 import graphsum
 from graphsum.cli import terminal
-from graphsum.cli.terminal import Overwrite, RecordLanguage, TrustCode
+from graphsum.cli.terminal import Device, Overwrite, RecordLanguage, TrustCode
 
 
 def show(
@@ -16,6 +16,7 @@ def show(
     bundled: Annotated[bool, typer.Option("--bundled", help="Also draw the bundled model's attention.")] = False,
     which: Annotated[str, typer.Option(metavar="NAME|N", help="The function or graph, by name or number.")] = "1",
     language: RecordLanguage = None,
+    device: Device = "auto",
     trust_code: TrustCode = False,
     overwrite: Overwrite = False,
 ) -> None:
@@ -31,7 +32,7 @@ def show(
     if not (model or bundled):
         viz.draw_graph(read_one(file, which, language), output)
         return
-    loaded = graphsum.load(model, trust_code=trust_code)
+    loaded = graphsum.load(model, device=device, trust_code=trust_code)
     with warnings.catch_warnings(record=True) as caught:
         explanation = explain(loaded, to_data(read_one(file, which, language, loaded.preprocessing.all_tokens)))
     for warning in caught:

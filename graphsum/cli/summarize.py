@@ -14,6 +14,7 @@ from graphsum.cli.skipped import skipped_paths
 from graphsum.cli.terminal import (
     PARTIAL_SUCCESS,
     Beam,
+    Device,
     Exclude,
     Json,
     SourceLanguage,
@@ -41,6 +42,7 @@ def summarize(
     undocumented: Annotated[bool, typer.Option("--undocumented", help="Only functions without a doc comment.")] = False,
     exclude: Exclude = None,
     workers: Workers = None,
+    device: Device = "auto",
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
@@ -49,7 +51,7 @@ def summarize(
         from graphsum.source.walking import SourceWalk
 
         walk = SourceWalk(paths, exclude or (), language)
-        loaded = graphsum.load(model or None, trust_code=trust_code)
+        loaded = graphsum.load(model or None, device=device, trust_code=trust_code)
     count = 0
     left_out: Counter[str] = Counter()
     unreadable: list[InputError] = []

@@ -15,6 +15,10 @@ PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
+Device = Annotated[str, typer.Option(metavar="D", help="cpu, cuda, cuda:1 and so on. auto is a GPU if there is one.")]
+TrainingDevice = Annotated[
+    str | None, typer.Option(metavar="D", help="auto, cpu, cuda, cuda:1 and so on. By default training.device.")
+]
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Let a model import its custom encoder.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="How many processes parse. By default one a core.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from graphsum.cli.terminal import say, show
+from graphsum.cli.terminal import TrainingDevice, say, show
 
 _INTERRUPTED_STATUS = 130
 
@@ -15,6 +15,7 @@ def train(
     overrides: Annotated[
         list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as model.width=128.")
     ] = None,
+    device: TrainingDevice = None,
 ) -> None:
     """Train into a run folder, or resume the run that is there."""
     from graphsum import training
@@ -22,7 +23,8 @@ def train(
     from graphsum.training.loop import INTERRUPTED
     from graphsum.training.processes import is_main_process
 
-    settings = training.load_config(config, overrides or ())
+    overrides = [*(overrides or ()), *([f"training.device={device}"] if device else ())]
+    settings = training.load_config(config, overrides)
     if not is_main_process():
         training.train(settings)
         return

@@ -13,7 +13,7 @@ Split = Literal["train", "valid", "test"]
 Fraction = Annotated[float, Field(gt=0.0, lt=0.5)]
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
@@ -21,7 +21,7 @@ class DataFile(Settings):
     """A file or folder of records, or its rows from `start` up to `stop`. A plain path stands for all of it."""
 
     path: Path
-    targets: Annotated[tuple[Path, ...], BeforeValidator(_as_list)] = ()
+    targets: Annotated[tuple[Path, ...], BeforeValidator(as_list)] = ()
     format: Format | None = None
     start: NonNegativeInt = 0
     stop: PositiveInt | None = None
@@ -32,7 +32,7 @@ class DataFile(Settings):
 
 
 def _as_files(value: Any) -> Any:
-    return [{"path": entry} if isinstance(entry, str | Path) else entry for entry in _as_list(value)]
+    return [{"path": entry} if isinstance(entry, str | Path) else entry for entry in as_list(value)]
 
 
 Files = Annotated[tuple[DataFile, ...], BeforeValidator(_as_files)]

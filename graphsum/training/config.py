@@ -7,10 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 from ruamel.yaml import YAML
 
-from graphsum.datasets.config import DataConfig
+from graphsum.datasets.config import DataConfig, as_list
 from graphsum.errors import InputError
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
@@ -28,6 +36,7 @@ _FREE_KEYS = (
     "output", "decoding", "data.root", "data.train", "data.valid", "data.test", "data.corpus", "data.cache",
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
+    "training.trackers",
 )  # fmt: skip
 _MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
@@ -66,6 +75,7 @@ class TrainingConfig(Settings):
     checkpoint_minutes: NonNegativeFloat = 5.0
     device: Annotated[str, AfterValidator(_training_device)] = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    trackers: Annotated[tuple[Literal["tensorboard", "wandb", "mlflow"], ...], BeforeValidator(as_list)] = ()
 
 
 class ScoringConfig(Settings):

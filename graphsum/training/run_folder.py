@@ -52,7 +52,8 @@ class RunFolder:
         self.best_fingerprints = self.best / FINGERPRINTS
         self.split = self.path / "split.safetensors"
         self.evaluations = self.path / "evaluation"
-        self.tracking = self.path / "tracking"
+        self.trackers = self.path / "trackers.json"
+        self.tensorboard = self.path / "tensorboard"
         self.stored_graphs = [self.path / stored_graphs_file(split) for split in SPLITS]
 
     @classmethod
@@ -81,9 +82,9 @@ class RunFolder:
     def clear(self) -> None:
         """Delete what training has written. Only for a folder that `check` accepted, and that has learned nothing."""
         files = [self.last, self.metrics, self.curves, self.config, self.problems, self.split, *self.stored_graphs]
-        for folder in (self.best, self.tracking):
+        for folder in (self.best, self.tensorboard, self.path / "wandb"):
             shutil.rmtree(folder, ignore_errors=True)
-        for file in (*files, self.fingerprints):
+        for file in (*files, self.fingerprints, self.trackers):
             file.unlink(missing_ok=True)
 
     @contextmanager

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from graphsum import __version__
 from graphsum.cli import main
+from graphsum.inference.model_folder import BUNDLED
 from tests.conftest import toy_record
 from tests.samples import FILES, SUMMARY
 
@@ -27,12 +29,30 @@ def run(monkeypatch, capsys, tmp_path):
     return command
 
 
-def test_help_does_not_import_torch():
-    result = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "graphsum", "--help"], capture_output=True, text=True
-    )
-    assert "summarize" in result.stdout
+@pytest.mark.parametrize(("option", "expected"), [("--help", "summarize"), ("--version", f"graphsum {__version__}\n")])
+def test_help_and_version_do_not_import_torch(option, expected):
+    command = [sys.executable, "-X", "importtime", "-m", "graphsum", option]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert expected in result.stdout
     assert "torch" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train webnlg",
+        "sweep code/gcn --output runs",
+        "evaluate MODEL a.py",
+        "summarize a.py",
+        "show a.py --bundled -o a.png",
+    ],
+)
+def test_an_absent_device_is_named_before_any_work(run, tmp_path, command):
+    (tmp_path / "a.py").write_text("def f(): pass")
+    status, _, messages = run(*(BUNDLED if word == "MODEL" else word for word in command.split()), "--device=cuda:99")
+    assert status == 1
+    assert "error: the device 'cuda:99' is not available: this machine has cpu" in messages
+    assert [path.name for path in tmp_path.iterdir()] == ["a.py"]
 
 
 def test_mine_says_what_it_dropped_and_overwrites_nothing(run, tmp_path):
