@@ -2,7 +2,7 @@
 
 from graphsum.training.config import Config
 from graphsum.training.config_file import load_config
-from graphsum.training.loop import Observer
-from graphsum.training.tracking import train
+from graphsum.training.loop import train
+from graphsum.training.observer import Observer
 
 __all__ = ["Config", "Observer", "load_config", "train"]

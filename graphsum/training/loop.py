@@ -2,21 +2,21 @@
 
 import threading
 import time
-import warnings
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from graphsum.files.writing import write_json_lines
-from graphsum.notices import GraphsumWarning
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.fine_tuning import check_base
 from graphsum.training.host import keeping_host_state, noting_signals
+from graphsum.training.observer import Observer
 from graphsum.training.processes import Processes, start_processes
 from graphsum.training.run_folder import RunFolder, best_entry
 from graphsum.training.setting_up import load_datasets, resume, start
 from graphsum.training.state import Progress
+from graphsum.training.tracking import Tracking
 from graphsum.training.trainer import Trainer
 
 INTERRUPTED = "interrupted"
@@ -24,32 +24,6 @@ _READ_DIFFERENTLY = (
     "Some examples are read differently than when this run started. It keeps its split, "
     "but from here its losses are not those of an unbroken run."
 )
-
-
-class Observer:
-    """Is told what a run does. Subclass it to show or to log that, and pass an instance to `train`.
-
-    Examples:
-        >>> class PrintLoss(Observer):
-        ...     def validated(self, history):
-        ...         print(history[-1]["valid"]["loss"])
-    """
-
-    def read(self, split: str, examples: int, problems: Counter[str]) -> None:
-        """Called when a split is loaded, with its size and the number of graphs that have each problem."""
-
-    def remarked(self, remark: str) -> None:
-        """Called with something that the user must know about this run. By default it becomes a warning."""
-        warnings.warn(remark, GraphsumWarning, stacklevel=1)
-
-    def started(self, trainer: Trainer) -> None:
-        """Called when the network is built, and restored if the run had a checkpoint."""
-
-    def stepped(self, progress: Progress, done: float) -> None:
-        """Called between steps. `done` is the share of the budget that is spent."""
-
-    def validated(self, history: list[dict[str, Any]]) -> None:
-        """Called after a validation, with the entries of metrics.jsonl. The last one is new."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +48,10 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         Why the run stopped, and its best validation.
     """
     with keeping_host_state(), start_processes(config.training.device) as processes:
-        return _train(config, observer if observer and not processes.rank else Observer(), processes)
+        if processes.rank:
+            return _train(config, Observer(), processes)
+        with closing(Tracking(config, observer or Observer())) as tracking:
+            return _train(config, tracking, processes)
 
 
 def _train(config: Config, observer: Observer, processes: Processes) -> Outcome:

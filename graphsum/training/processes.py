@@ -13,6 +13,7 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list, gather, gather_object, reduce
 from torch import Tensor, distributed, nn
 
+from graphsum.errors import InputError
 from graphsum.hardware import resolve_device
 
 Item = TypeVar("Item")
@@ -32,6 +33,8 @@ def start_processes(device_name: str) -> Iterator["Processes"]:
     with patch.dict(PartialState._shared_state, clear=True):
         state = PartialState(cpu=device.type == "cpu")
         if state.use_distributed:
+            if ":" in device_name:
+                raise InputError(f"each process takes a GPU of its own, so the device must be cuda, not {device_name}")
             device = state.device
             if not had_group:
                 # A thread of the group that frees a tensor while Python shuts down aborts the process.

@@ -3,17 +3,16 @@
 import json
 import os
 from collections import Counter
-from contextlib import closing
 from importlib.util import find_spec
 from typing import Any
 
-from accelerate import Accelerator
+from accelerate.tracking import MLflowTracker, TensorBoardTracker, WandBTracker
 
 from graphsum.errors import GraphsumError, reading_own
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
-from graphsum.training import loop
 from graphsum.training.config import Config, leaves
+from graphsum.training.observer import Observer
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import Progress
 from graphsum.training.trainer import Trainer
@@ -21,35 +20,17 @@ from graphsum.training.trainer import Trainer
 _PROJECT = "graphsum"
 
 
-def train(config: Config, observer: loop.Observer | None = None) -> loop.Outcome:
-    """Train into `config.output`, and resume if that holds a checkpoint. Ctrl-C and SIGTERM save and return.
-
-    `graphsum.train` is the simpler call. Use this one to watch a run with your own observer.
-
-    Args:
-        config: The experiment, as `load_config` gives it.
-        observer: Is told what the run does. Under `torchrun`, only the first process's is.
-
-    Returns:
-        Why the run stopped, and its best validation.
-    """
-    for name in config.training.trackers:
-        if find_spec(name) is None:
-            raise GraphsumError(f"training.trackers names {name}, which is not installed: pip install {name}")
-    if not config.training.trackers:
-        return loop.train(config, observer)
-    with closing(Tracking(config, observer or loop.Observer())) as tracking:
-        return loop.train(config, tracking)
-
-
-class Tracking(loop.Observer):
+class Tracking(Observer):
     """Sends each validation to the config's trackers, and passes everything on to another observer.
 
     The run folder notes each tracker's id for the run and the last step that it got. So a resumed run goes on in the
     same curves, and a tracker that is added later gets the earlier validations too.
     """
 
-    def __init__(self, config: Config, observer: loop.Observer) -> None:
+    def __init__(self, config: Config, observer: Observer) -> None:
+        for name in config.training.trackers:
+            if find_spec(name) is None:
+                raise GraphsumError(f"training.trackers names {name}, which is not installed: pip install {name}")
         self._config = config
         self._observer = observer
         self._folder = RunFolder(config.output)
@@ -86,14 +67,15 @@ class Tracking(loop.Observer):
         sent = self._sent.setdefault(name, {"id": None, "step": -1})
         path = self._folder.path.resolve()
         title = f"{path.parent.name}/{path.name}"  # in a sweep, the last part is only the seed
-        options = {
-            "wandb": {"name": title, "id": sent["id"], "resume": "allow", "dir": str(path)},
-            "mlflow": {"run_name": title, "run_id": sent["id"]},
-        }
-        project = {"tensorboard": self._folder.tensorboard.name, "wandb": os.environ.get("WANDB_PROJECT")}.get(name)
-        accelerator = Accelerator(log_with=name, project_dir=str(path))
-        accelerator.init_trackers(project or _PROJECT, init_kwargs=options)
-        tracker = self._trackers[name] = accelerator.get_tracker(name)
+        if name == "tensorboard":
+            tracker = TensorBoardTracker(self._folder.tensorboard.name, path)
+        elif name == "wandb":
+            project = os.environ.get("WANDB_PROJECT", _PROJECT)
+            tracker = WandBTracker(project, name=title, id=sent["id"], resume="allow", dir=str(path))
+        else:
+            tracker = MLflowTracker(_PROJECT, run_name=title, run_id=sent["id"])
+        tracker.start()
+        self._trackers[name] = tracker
         if name != "tensorboard" and sent["id"] is None:
             sent["id"] = tracker.tracker.id if name == "wandb" else tracker.tracker.info.run_id
             tracker.store_init_configuration(dict(leaves(self._config.model_dump(mode="json"))))
@@ -107,4 +89,4 @@ class Tracking(loop.Observer):
                     # MLflow allows no `+` in a name.
                     tracker.log({key.replace("+", "p"): value for key, value in values.items()}, step=entry["step"])
                     self._sent[name]["step"] = entry["step"]
-        write_text(self._folder.trackers, json.dumps(self._sent) + "\n")
+            write_text(self._folder.trackers, json.dumps(self._sent) + "\n")
