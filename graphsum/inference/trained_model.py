@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphsum.datasets import Preprocessing, batches_by_size
+from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size
 from graphsum.datasets.batching import parts_by_pieces
 from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
@@ -77,6 +77,9 @@ class TrainedModel(Generic[AnyNetwork]):
     def to_graphs(self, graphs: Graphs) -> list[Graph]:
         """Convert a caller's `Data`. Edge labels in tensors are refused, unless a custom encoder can read them."""
         converted = to_graphs(graphs)
+        if isinstance(graphs, GraphDataset) and any(map(self._has_lost_something, converted)):
+            cause = "the data set has split or cut code that this model reads whole"
+            raise InputError(f"{cause}: make it with preprocessing=model.preprocessing")
         if all(network.config.encoder.name != "custom" for network in self.members):
             refuse_labels_in_tensors(converted)
         return converted
@@ -125,6 +128,10 @@ class TrainedModel(Generic[AnyNetwork]):
     def unseen_labels(self, graphs: Iterable[Graph]) -> Counter[str]:
         """How many edges of some preprocessed graphs have each label that training never saw."""
         return Counter(label for graph in graphs for label in self.vocabulary.unseen_labels(graph).elements())
+
+    def _has_lost_something(self, graph: Graph) -> bool:
+        is_split = "split_subtokens" in graph.preprocessed and not self.preprocessing.split_subtokens
+        return is_split or (graph.truncated and graph.num_nodes < self.preprocessing.max_nodes)
 
     def _prepare(self, graphs: Iterable[Graph]) -> list[Graph]:
         """Preprocess and check graphs, and warn of what the model will not read."""
