@@ -14,7 +14,9 @@ class InputError(GraphsumError, ValueError):
 
     def __init__(self, cause: str, path: str | Path | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
-        self.cause, self.path, self.line = cause, path, line
+        self.cause = cause
+        self.path = path
+        self.line = line
 
     def __str__(self) -> str:
         if self.path is None:

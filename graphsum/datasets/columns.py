@@ -84,7 +84,8 @@ def _checksum(folder: Path, columns: Iterable[str]) -> bytes:
 
 class Columns:
     def __init__(self, folder: Path, dtypes: Mapping[str, str]) -> None:
-        self.folder, self.dtypes = folder, dtypes
+        self.folder = folder
+        self.dtypes = dtypes
         offsets = _mapped(folder / _OFFSETS, "<i8").reshape(-1, len(dtypes))
         self._offsets = dict(zip(dtypes, offsets.T, strict=True))
         self.flat = {name: _mapped(folder / f"{name}.bin", dtype) for name, dtype in dtypes.items()}

@@ -57,7 +57,8 @@ def _graph_texts(lines: Iterable[str], path: Path | None) -> Iterator[tuple[int,
             if not depth and token != "(":
                 raise InputError(f"{token[:40]!r} stands outside any graph", path, number)
             if not depth:
-                first, rows = number, [[]]
+                first = number
+                rows = [[]]
             rows[-1].append(token)
             depth += (token == "(") - (token == ")")
             if depth > MAX_NESTING:

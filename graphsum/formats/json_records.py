@@ -114,7 +114,8 @@ def _joined_code(items: list[str], may_be_lines: bool) -> str:
 
 
 def _graph(fields: dict[str, Any]) -> Graph:
-    nodes, edges = fields["nodes"], fields.get("edges")
+    nodes = fields["nodes"]
+    edges = fields.get("edges")
     if not isinstance(nodes, list) or not nodes or not all(type(node) in (str, int, float) for node in nodes):
         raise InputError("`nodes` must be a list of one or more strings")
     if not isinstance(edges, list):
@@ -142,7 +143,8 @@ def _edge(edge: Any, nodes: int) -> Edge:
         raise InputError(f"an edge's label must be under the key `label`, unlike in {edge!r:.200}")
     parts = [edge.get("source"), edge.get("target"), edge.get("label", "")] if isinstance(edge, dict) else edge
     parts = parts if isinstance(parts, list) else []
-    ends, labels = [part for part in parts if type(part) is int], [part for part in parts if isinstance(part, str)]
+    ends = [part for part in parts if type(part) is int]
+    labels = [part for part in parts if isinstance(part, str)]
     if len(ends) != 2 or len(labels) > 1 or len(parts) != len(ends) + len(labels):
         raise InputError(f"an edge is [source, target, label], with nodes by their number, unlike {edge!r:.200}")
     if not 0 <= min(ends) <= max(ends) < nodes:

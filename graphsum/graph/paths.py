@@ -77,7 +77,8 @@ def _search(
     start: Array, head: Array, label: Array, sizes: Array, global_nodes: bool, pair_index: Array, pair_labels: Array
 ) -> None:
     first = pair = 0
-    queue, distance = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
+    queue = np.empty(len(start), np.int64)
+    distance = np.empty(len(start), np.int64)
     for graph, size in enumerate(sizes):
         width = size + global_nodes
         for i in range(width):
@@ -101,18 +102,22 @@ def _paths_from(
 ) -> None:
     """Breadth-first search. All nodes of one level are final before any of them is extended."""
     distance[:] = -1
-    distance[origin], queue[0] = 0, origin
-    done, found = 0, 1
+    distance[origin] = 0
+    queue[0] = origin
+    done = 0
+    found = 1
     while done < found:
         node = queue[done]
-        done, length = done + 1, distance[node]
+        done = done + 1
+        length = distance[node]
         for edge in range(start[first + node], start[first + node + 1]):
             other = head[edge] - first
             if not 0 <= other < len(paths):
                 continue
             is_new = distance[other] < 0
             if is_new:
-                distance[other], queue[found] = length + 1, other
+                distance[other] = length + 1
+                queue[found] = other
                 found += 1
             if length >= paths.shape[1]:
                 if is_new:

@@ -22,7 +22,12 @@ SUBTOKEN = regex.compile(
 
 
 def split_subtokens(text: str) -> list[str]:
-    """`parseHTTPResponse2` gives `parse HTTP Response 2`. Text without a letter or digit stays whole."""
+    """The words and numbers of a name in camelCase or snake_case. Text without a letter or digit stays whole.
+
+    Examples:
+        >>> split_subtokens("parseHTTPResponse2")
+        ['parse', 'HTTP', 'Response', '2']
+    """
     return list(_split(text)[0])
 
 
@@ -34,7 +39,8 @@ def _split(text: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     position = byte = 0
     for match in SUBTOKEN.finditer(text):
         start = byte + len(text[position : match.start()].encode(errors="replace"))
-        position, byte = match.end(), start + len(match[0].encode())
+        position = match.end()
+        byte = start + len(match[0].encode())
         words.append(match[0])
         spans += (start, byte)
     return (tuple(words), tuple(spans)) if words else ((text,), (0, len(text.encode(errors="replace"))))

@@ -15,6 +15,10 @@ def from_networkx(graph: nx.Graph) -> Data:
     A node's token is its `token` or `label` attribute, or else the node itself as text. Edges are labelled in
     the same way. An undirected edge becomes two directed ones. `graph.graph["references"]` holds the targets,
     and `graph.graph["is_sentence"]` says that the nodes are a sentence's words, in order.
+
+    Examples:
+        >>> from_networkx(nx.DiGraph([("Oslo", "Norway")])).node_token
+        ['Oslo', 'Norway']
     """
     if not len(graph):
         raise InputError("the graph has no nodes")
@@ -47,7 +51,10 @@ def from_networkx(graph: nx.Graph) -> Data:
 
 
 def to_networkx(data: Data) -> nx.DiGraph:
-    """The inverse of `from_networkx`. The result is a `MultiDiGraph` if two edges join the same nodes."""
+    """A graph as NetworkX holds it, with `token` on its nodes and edges. `from_networkx` reads it back.
+
+    The result is a `MultiDiGraph` if two edges join the same nodes.
+    """
     pairs = [tuple(pair) for pair in data.edge_index.t().tolist()]
     graph = nx.DiGraph() if len(set(pairs)) == len(pairs) else nx.MultiDiGraph()
     graph.graph["references"] = list(getattr(data, "references", []))

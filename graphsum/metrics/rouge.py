@@ -1,3 +1,5 @@
+"""ROUGE-L."""
+
 from collections.abc import Sequence
 
 BETA = 1.2
@@ -8,7 +10,8 @@ def rouge_l(hypothesis: str, references: Sequence[str]) -> float:
 
     With several references, precision and recall each take their best.
     """
-    words, truths = hypothesis.split(), [reference.split() for reference in references]
+    words = hypothesis.split()
+    truths = [reference.split() for reference in references]
     common = [_common_length(words, truth) for truth in truths]
     if not any(common):
         return 0.0

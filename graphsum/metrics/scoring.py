@@ -65,6 +65,10 @@ def score(
         lowercase: Lower-case both sides first.
         tokenize: Tokenize both sides first, in place of `bleu`'s own `13a`: one of sacreBLEU's tokenizers, or
             `words`, which splits at every character that is not part of a word.
+
+    Examples:
+        >>> round(score(["a cat sat"], [["the cat sat"]], ["rouge-l"])["rouge-l"].value, 1)
+        66.7
     """
     check_metrics(metrics)
     if len(hypotheses) != len(references):
@@ -90,11 +94,9 @@ def score(
             value = statistics.fmean(each)
         elif metric == "meteor":
             corpus, sentences = meteor(outputs, truths)
-            value, each, variant = (
-                100 * corpus,
-                [100 * one for one in sentences],
-                "corpus METEOR 1.5, English, normalized",
-            )
+            value = 100 * corpus
+            each = [100 * one for one in sentences]
+            variant = "corpus METEOR 1.5, English, normalized"
         else:
             value, each, variant, counts = _sacrebleu(metric, outputs, truths, lowercase, "none" if tokenize else "13a")
         scores[metric] = Score(min(value, 100.0), variant + options, each, counts)
@@ -119,12 +121,11 @@ def _sacrebleu(
     corpus: BLEU | CHRF
     sentence: BLEU | CHRF
     if metric == "bleu":
-        corpus, sentence = (
-            BLEU(lowercase, force=True, tokenize=tokenize),
-            BLEU(tokenize=tokenize, force=True, effective_order=True),
-        )
+        corpus = BLEU(lowercase, force=True, tokenize=tokenize)
+        sentence = BLEU(tokenize=tokenize, force=True, effective_order=True)
     else:
-        corpus, sentence = CHRF(word_order=2, lowercase=lowercase), CHRF(word_order=2)
+        corpus = CHRF(word_order=2, lowercase=lowercase)
+        sentence = CHRF(word_order=2)
     # sacreBLEU takes one stream for each reference, with None where a line has fewer.
     streams: list[Any] = list(itertools.zip_longest(*truths))
     value = corpus.corpus_score(outputs, streams).score

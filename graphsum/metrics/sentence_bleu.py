@@ -11,7 +11,8 @@ _CODEXGLUE_TOKEN = re.compile(r"[^\W_]+|\S")  # its second tokenizing pass split
 
 def bleu_ncs(hypothesis: str, references: Sequence[str]) -> float:
     """NeuralCodeSum's: on white-space tokens, with 1 added to the matches and totals of every order."""
-    words, truths = hypothesis.split(), [reference.split() for reference in references]
+    words = hypothesis.split()
+    truths = [reference.split() for reference in references]
     if not words:
         return 0.0
     precisions = [(matches + 1) / (total + 1) for matches, total in _matches(words, truths)]
@@ -31,7 +32,8 @@ def _matches(words: list[str], truths: list[list[str]]) -> list[tuple[int, int]]
     """For each order, the clipped matches and the number of n-grams."""
     counts = []
     for order in _ORDERS:
-        found, allowed = _ngrams(words, order), _ngrams(truths[0], order)
+        found = _ngrams(words, order)
+        allowed = _ngrams(truths[0], order)
         for truth in truths[1:]:
             allowed |= _ngrams(truth, order)
         counts.append(((found & allowed).total(), found.total()))

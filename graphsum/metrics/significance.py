@@ -18,7 +18,8 @@ def paired_bootstrap(first: Sequence[Score], second: Sequence[Score]) -> float:
     draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
     weights = np.vstack([np.ones(count), draws])
     ours, theirs = (np.mean([_reweighted(score, weights) for score in side], axis=0) for side in (first, second))
-    observed, resampled = (ours - theirs)[0], (ours - theirs)[1:]
+    observed = (ours - theirs)[0]
+    resampled = (ours - theirs)[1:]
     return float((np.count_nonzero(np.abs(resampled - observed) >= abs(observed)) + 1) / (RESAMPLES + 1))
 
 
@@ -27,6 +28,9 @@ def _reweighted(score: Score, weights: np.ndarray) -> np.ndarray:
     if not score.bleu_counts:
         return weights @ np.array(score.per_example) / weights.shape[1]
     sums = weights @ np.array(score.bleu_counts)
-    matches, totals, length, reference_length = sums[:, :4], sums[:, 4:8], sums[:, 8], sums[:, 9]
+    matches = sums[:, :4]
+    totals = sums[:, 4:8]
+    length = sums[:, 8]
+    reference_length = sums[:, 9]
     brevity = np.exp(np.minimum(0.0, 1 - reference_length / np.maximum(length, 1)))
     return 100 * brevity * (matches / np.maximum(totals, 1)).prod(1) ** 0.25

@@ -123,7 +123,8 @@ class Source:
     def describe(self, parsed: Parse, node: Node | None, name: str = "") -> Function:
         """The function at `node`, or without one, all that `parsed` holds."""
         root = definitions.whole_definition(node) if node else parsed.container
-        start, end = parsed.start_of(root), min(root.end_byte, parsed.end)
+        start = parsed.start_of(root)
+        end = min(root.end_byte, parsed.end)
         end = start + len(parsed.content[start:end].rstrip())
         in_file = start + parsed.offset - self.parsed.offset  # as a position in the whole file's parse
 

@@ -52,7 +52,8 @@ def mine(
     seen: set[int] = set()
     results = map_over_files(partial(_mine_file, language, keep_all), [path for path, _ in walk.files], workers)
     for (path, top), found in zip(walk.files, results, strict=True):
-        result, project = Mined(dropped=found.dropped, error=found.error), _project(path.resolve(), top.resolve())
+        result = Mined(dropped=found.dropped, error=found.error)
+        project = _project(path.resolve(), top.resolve())
         for record, key in zip(found.records, found.fingerprints, strict=True):
             if key in seen:
                 result.dropped["duplicate"] += 1
@@ -78,7 +79,8 @@ def _flaw(function: Function) -> str | None:
 
 def _filtered_kind(function: Function) -> str | None:
     assert function.node is not None
-    name, first_word = function.name, split_subtokens(function.name)[0].lower()
+    name = function.name
+    first_word = split_subtokens(function.name)[0].lower()
     is_named_as_class = function.language.name == "cpp" and function.scopes[-1:] == (name,)
     if "constructor" in function.node.type or name in function.language.constructors or is_named_as_class:
         return "constructor"

@@ -37,7 +37,8 @@ def syntax_graph(
         bounds: The bytes to read, where `root` reaches into a wrapper.
         all_tokens: Keep punctuation and every keyword.
     """
-    content, origin = root.text or b"", root.start_byte
+    content = root.text or b""
+    origin = root.start_byte
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
     if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
         low = high = bounds[1]
@@ -56,7 +57,8 @@ def syntax_graph(
         in_signature = essential and signature_start <= start < signature_end
         if not children:
             if node and (not node.is_named or start == end) and node_type != "escape_sequence":
-                text, kind = node_type, SYNTAX
+                text = node_type
+                kind = SYNTAX
             else:
                 text = _leaf_text(content[start - origin : end - origin], node_type)
                 is_text = text and node_type != "escape_sequence"
@@ -67,7 +69,8 @@ def syntax_graph(
             continue
         if node_type not in _TRANSPARENT or parent < 0:
             rows += (parent, depth, SYNTAX, start, end, in_signature)
-            parent, depth = len(tokens), depth + 1
+            parent = len(tokens)
+            depth = depth + 1
             tokens.append(node_type)
 
         kept: list[_Entry] = []
@@ -83,7 +86,8 @@ def syntax_graph(
             child_type = child.type
             is_read = _is_read(child_type, child.is_named, node_type, all_tokens)
             if is_read or (is_read is None and not _is_documentation(child)):
-                first, last = low if first < low else first, high if last > high else last
+                first = low if first < low else first
+                last = high if last > high else last
                 kept.append((child, child_type, first, last, parent, depth, essential))
             if child_type == "=" and "parameter" in node_type:
                 essential = False  # a default value can be of any size

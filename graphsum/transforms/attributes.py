@@ -23,7 +23,8 @@ def parents_of(data: Data) -> np.ndarray:
 
 
 def each_graph(transform: Callable[[Data], Data], batch: Batch) -> Batch:
-    graphs, unsplit = batch.to_data_list(), {}
+    graphs = batch.to_data_list()
+    unsplit = {}
     # PyG forgets what was set after batching.
     for name, value in batch.to_dict().items():
         if name in batch._slice_dict or name in ("batch", "ptr", "num_nodes") or name.endswith(("_batch", "_ptr")):

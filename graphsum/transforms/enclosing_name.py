@@ -1,3 +1,5 @@
+"""The name of the class around a function, as nodes."""
+
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
@@ -10,6 +12,11 @@ class AddEnclosingName(BaseTransform):
 
     The name comes from `qualified_name`. A tree that has none around it stays as it is. The two new nodes
     belong to the signature, and have empty spans at the function's start.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> AddEnclosingName()(from_code("int Stack::size() { return n; }", "cpp")).node_token[-2:]
+        ['enclosing_name', 'Stack']
     """
 
     def forward(self, data: Data) -> Data:

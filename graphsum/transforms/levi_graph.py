@@ -1,3 +1,5 @@
+"""Edge labels as nodes."""
+
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
@@ -11,6 +13,11 @@ class LeviGraph(BaseTransform):
     The new nodes follow the old ones, in the edges' order, and have their source's `node_position`. An edge
     labelled `source` leads into each, and one labelled `target` out of it. The old edges' attributes are dropped.
     A graph without labels stays as it is.
+
+    Examples:
+        >>> from graphsum.io import from_triples
+        >>> LeviGraph()(from_triples([("Oslo", "in", "Norway")])).node_token
+        ['Oslo', 'Norway', 'in']
     """
 
     def forward(self, data: Data) -> Data:

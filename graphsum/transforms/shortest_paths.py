@@ -1,3 +1,5 @@
+"""The pairs that the Graph Transformer attends over."""
+
 import numpy as np
 import torch
 from torch_geometric.data import Batch, Data
@@ -23,9 +25,15 @@ class ShortestPaths(BaseTransform):
     Any other `edge_type` or `edge_attr` is refused: set `edge_role` from it.
 
     Args:
+        max_length: The most labels on a path.
         global_node: Add a last node that reaches every node, and that no path passes through. Its `x` is 0.
         max_nodes: A larger graph is refused. Time and memory grow with the square of the nodes.
         max_paths: A graph with more distinct paths is refused. Each becomes a row in every layer's tables.
+
+    Examples:
+        >>> chain = ShortestPaths(max_length=4)(Data(edge_index=torch.tensor([[0, 1], [1, 2]]), num_nodes=3))
+        >>> chain.pair_index.shape, chain.pair_labels.shape
+        (torch.Size([2, 9]), torch.Size([9, 4]))
     """
 
     def __init__(
@@ -33,8 +41,10 @@ class ShortestPaths(BaseTransform):
     ) -> None:
         if max_length < 1:
             raise InputError(f"max_length must be at least 1, not {max_length}")
-        self.max_length, self.global_node = max_length, global_node
-        self.max_nodes, self.max_paths = max_nodes, max_paths
+        self.max_length = max_length
+        self.global_node = global_node
+        self.max_nodes = max_nodes
+        self.max_paths = max_paths
 
     def forward(self, data: Data) -> Data:
         if isinstance(data, Batch):

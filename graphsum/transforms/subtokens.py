@@ -1,3 +1,5 @@
+"""Names as their words."""
+
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
@@ -10,6 +12,11 @@ class SplitSubtokens(BaseTransform):
 
     Syntax types (`node_kind` 0) stay whole. A sub-token has all its leaf's attributes, and a `node_span` of
     its own. Attributes named `*_index` are renumbered to a leaf's first sub-token.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> SplitSubtokens()(from_code("maxDepth", "python")).node_token
+        ['module', 'expression_statement', 'max', 'Depth']
     """
 
     def forward(self, data: Data) -> Data:

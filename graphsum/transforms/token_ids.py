@@ -1,3 +1,5 @@
+"""Tokens and labels as ids."""
+
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -23,6 +25,12 @@ class TokenIds(BaseTransform):
     Args:
         tokens: The node tokens, which get the ids from 2 on.
         roles: The edge labels, likewise.
+
+    Examples:
+        >>> from graphsum.io import from_triples
+        >>> graph = from_triples([("Oslo", "in", "Norway")])
+        >>> TokenIds.fit([graph])(graph).x
+        tensor([3, 2])
     """
 
     def __init__(self, tokens: Sequence[str], roles: Sequence[str] = ()) -> None:
@@ -54,10 +62,12 @@ class TokenIds(BaseTransform):
         )
 
     def save(self, path: str | Path) -> None:
+        """Write the tokens and roles to a JSON file."""
         write_text(Path(path), json.dumps({"tokens": self.tokens, "roles": self.roles}))
 
     @classmethod
     def load(cls, path: str | Path) -> "TokenIds":
+        """Read the file that `save` wrote."""
         text = read_text(Path(path))
         try:
             return cls(**json.loads(text))

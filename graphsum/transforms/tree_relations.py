@@ -1,3 +1,5 @@
+"""The pairs that AST-Trans attends over."""
+
 import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
@@ -18,12 +20,18 @@ class TreeRelations(BaseTransform):
     Args:
         max_ancestor_distance: The greatest difference in depth.
         max_sibling_distance: The greatest difference in position.
+
+    Examples:
+        >>> pair = TreeRelations()(Data(edge_index=torch.tensor([[0], [1]]), num_nodes=2))
+        >>> pair.edge_index.tolist(), pair.edge_type.tolist(), pair.edge_distance.tolist()
+        ([[1, 0], [0, 1]], [0, 0], [-1, 1])
     """
 
     def __init__(self, max_ancestor_distance: int = 10, max_sibling_distance: int = 5) -> None:
         if min(max_ancestor_distance, max_sibling_distance) < 0:
             raise InputError("distance limits cannot be negative")
-        self.max_ancestor_distance, self.max_sibling_distance = max_ancestor_distance, max_sibling_distance
+        self.max_ancestor_distance = max_ancestor_distance
+        self.max_sibling_distance = max_sibling_distance
 
     def forward(self, data: Data) -> Data:
         edges = tree_relations(parents_of(data), self.max_ancestor_distance, self.max_sibling_distance)
@@ -54,5 +62,6 @@ def _record_edges(batch: Batch, stale: list[str]) -> None:
     for name in ("edge_index", "edge_type", "edge_distance"):
         slices[name] = first_edge
         increments[name] = first_node[:-1] if name == "edge_index" else torch.zeros_like(first_node[:-1])
-    batch._slice_dict, batch._inc_dict = slices, increments
+    batch._slice_dict = slices
+    batch._inc_dict = increments
     batch._num_nodes = first_node.diff().tolist()

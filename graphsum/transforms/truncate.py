@@ -1,3 +1,5 @@
+"""Cutting trees to a size."""
+
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 
@@ -12,6 +14,12 @@ class Truncate(BaseTransform):
     The nodes in `signature_mask` always stay, so a signature that is larger than `max_nodes` is kept whole.
     `truncated` says whether a node was dropped. Every node attribute is cut too, and attributes named
     `*_index` are renumbered and lose their entries for dropped nodes.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> tree = Truncate(4)(from_code("a + b + c", "python"))
+        >>> tree.num_nodes, tree.truncated
+        (4, True)
     """
 
     def __init__(self, max_nodes: int = 200) -> None:
