@@ -6,13 +6,13 @@ BIN := $(VENV)/bin
 STDLIB = $(shell $(BIN)/python -c "import sysconfig; print(sysconfig.get_path('stdlib'))")
 HELD_OUT := textwrap.py
 
-.PHONY: install quickstart test
+.PHONY: docs install quickstart test
 
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,meteor]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,docs,meteor]'
 	touch $@
 
 runs/stdlib.jsonl: | install
@@ -23,7 +23,10 @@ quickstart: runs/stdlib.jsonl | install
 	$(BIN)/graphsum train configs/quickstart.yaml output=$(RUN)
 	$(BIN)/graphsum summarize "$(STDLIB)/$(HELD_OUT)" --model $(RUN)
 
-test: install
+docs: install
+	$(BIN)/mkdocs build --site-dir build/site
+
+test: install docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

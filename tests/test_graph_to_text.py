@@ -158,6 +158,7 @@ def test_the_example_in_the_docs_runs(folder, tmp_path, monkeypatch):
     shutil.copytree(folder / "run", tmp_path / "runs/webnlg")
     monkeypatch.chdir(tmp_path)
     run_examples("docs/graph-to-text.md")
+    run_examples("tests/released/graph-to-text.md")
 
 
 def test_unseen_labels_and_cut_texts_are_reported(folder, model, tmp_path):

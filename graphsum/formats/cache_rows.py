@@ -36,8 +36,8 @@ def cache_row(preprocessing: Preprocessing, item: tuple[int, Path, Record]) -> d
     file_number, path, record = item
     whole = graph_from(path, record, preprocessing.all_tokens)
     # The same whatever the model reads, since a split may follow from it.
-    key = whole.fingerprint or fingerprint(record.graph() if preprocessing.all_tokens else whole)
-    graph = replace(preprocessing.apply(whole), fingerprint=key, origin=record.place)  # a file may move
+    key = whole.input_hash or fingerprint(record.graph() if preprocessing.all_tokens else whole)
+    graph = replace(preprocessing.apply(whole), input_hash=key, origin=record.place)  # a file may move
     code = record.content if isinstance(record.content, Code) else None
     numbers = {
         "file_number": file_number,

@@ -29,7 +29,7 @@ class Graph:
         origin: The file and line that it was read from, for messages.
         all_tokens: Whether a syntax tree kept punctuation and every keyword.
         preprocessed: The steps of preprocessing that it has been through.
-        fingerprint: Its hash before those steps, where a data set has worked that out.
+        input_hash: Its fingerprint from before those steps, where a data set has worked that out.
         fields: Any other values, such as a user's own `x` and `y`.
     """
 
@@ -49,7 +49,7 @@ class Graph:
     syntax_error: bool = False
     truncated: bool = False
     preprocessed: tuple[str, ...] = ()
-    fingerprint: int | None = None
+    input_hash: int | None = None
     fields: dict[str, Field] = field(default_factory=dict)
 
     @property

@@ -45,7 +45,7 @@ def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[S
     if targets:
         values["target_id"] = torch.tensor(list(itertools.chain.from_iterable(targets)))
         values["target_length"] = torch.tensor([len(target) for target in targets])
-    return GraphBatch(**{name: as_tensor(value) for name, value in values.items()})
+    return GraphBatch().update({name: as_tensor(value) for name, value in values.items()})
 
 
 def _joined(name: str, graphs: Sequence[Graph], first_nodes: np.ndarray) -> Any:

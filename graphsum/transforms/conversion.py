@@ -17,6 +17,7 @@ from graphsum.transforms.attributes import edges_of
 Graphs: TypeAlias = Data | Iterable[Data]
 
 _DECLARED = [field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")]
+_TEXTS = ("name", "origin", "preprocessed", "qualified_name")
 _ONLY_OF_CODE = ("node_kind", "qualified_name", "syntax_error", "truncated")
 _ONLY_IF_SET = ("all_tokens", "origin", "preprocessed")
 
@@ -35,7 +36,10 @@ def to_graph(data: Data) -> Graph:
         "node_kind": np.full(count, TEXT),
         "edge_token": None if kind == "syntax-tree" else [""] * edges.size(1),
     }
-    declared |= {name: _declared(name, values.pop(name)) for name in _DECLARED if name in values}
+    for name in _DECLARED:
+        is_own = name in _TEXTS and not isinstance(values.get(name), str)  # such as a `name` for each node
+        if name in values and not is_own:
+            declared[name] = _declared(name, values.pop(name))
     if len(declared["node_token"]) != count:
         raise InputError(f"the graph has {count} nodes, but {len(declared['node_token'])} strings in node_token")
     own = {name: _array(value) if name.endswith("_index") else value for name, value in values.items()}
@@ -68,7 +72,7 @@ def to_data(graph: Graph) -> Data:
     if not graph.is_code:
         values["is_sentence"] = graph.kind == "sentence"
     own = {name: as_tensor(value) for name, (value, _) in graph.fields.items()}
-    return Data(**own | values)
+    return Data().update(values | own)
 
 
 def declared_attributes(graph: Graph) -> dict[str, Any]:
@@ -87,7 +91,7 @@ def _declared(name: str, value: Any) -> Any:
         return tuple(value.split())
     if name in ("node_token", "edge_token", "references"):
         return [value] if isinstance(value, str) else list(value)
-    is_scalar = name in ("all_tokens", "fingerprint", "syntax_error", "truncated")
+    is_scalar = name in ("all_tokens", "input_hash", "syntax_error", "truncated")
     return value.item() if is_scalar and isinstance(value, Tensor) else _array(value)  # as PyG unbatches them
 
 

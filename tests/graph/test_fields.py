@@ -100,3 +100,15 @@ def test_no_step_of_preprocessing_is_done_twice():
         for data in (to_data(once), partly, by_default):
             again = settings.apply(to_graph(data))
             assert (again.node_token, again.edge_index.tolist()) == (once.node_token, once.edge_index.tolist())
+
+
+def test_own_fields_may_have_any_name(tmp_path):
+    odd = {"self": 1, "_id": "a", "keys": [1.5], "fingerprint": [0, 1, 1, 0], "more": {"a": [None]}, "big": 2**70}
+    dataset = dataset_of(tmp_path, [RECORDS[0] | odd] * 2)
+    batch = batch_of(dataset.graphs()).to("cpu")
+    assert (batch["self"].tolist(), batch.fingerprint.tolist()) == ([1, 1], [0, 1, 1, 0] * 2)
+    assert dataset[0].more == {"a": [None]}
+
+    data = from_triples([("a", "r", "b")])
+    data.name = ["first", "second"]
+    assert LeviGraph()(data).name == ["first", "second", ""]
