@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from graphsum.models.sequences import Packing
 from graphsum.models.stored_names import use_stored_names
-from graphsum.nn.blocks import EncoderBlock, dropout
+from graphsum.nn.blocks import EncoderStack, dropout
 
 MAX_LENGTH = 2400  # under full attention, where one such sequence takes about a gigabyte
 
@@ -83,13 +83,8 @@ class RelativeAttention(FullAttention):
         return weights @ value + torch.einsum("bhij,ijr->bhir", weights, chosen) @ value_table
 
 
-class Transformer(nn.Module):
+class Transformer(EncoderStack):
     """AST-Trans's blocks around full attention."""
-
-    def __init__(self, attentions: list[FullAttention], width: int, feed_forward: int, dropout: float) -> None:
-        super().__init__()
-        self.blocks = nn.ModuleList(EncoderBlock(each, width, feed_forward, dropout) for each in attentions)
-        self.norm = nn.LayerNorm(width)
 
     def forward(self, x: Tensor, lengths: Tensor, relation: Tensor | None = None) -> Tensor:
         """By default the relation of two items is their distance in the sequence."""
@@ -97,9 +92,7 @@ class Transformer(nn.Module):
         lengths = F.pad(lengths, (0, packing.rows - len(lengths)), value=1)  # a softmax over nothing gives NaN
         place = torch.arange(packing.length, device=x.device)
         mask = torch.where(place < lengths[:, None, None, None], 0.0, -torch.inf)
-        for block in self.blocks:
-            x = block(x, packing, mask, place.unsqueeze(1) - place if relation is None else relation)
-        return self.norm(x)
+        return self.run(x, packing, mask, place.unsqueeze(1) - place if relation is None else relation)
 
 
 def sequences_per_batch(length: int) -> int:

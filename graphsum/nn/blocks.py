@@ -69,7 +69,7 @@ class EncoderStack(nn.Module):
             if module is not self and hasattr(module, "reset_parameters"):
                 module.reset_parameters()  # type: ignore[operator]
 
-    def run(self, x: Tensor, *edges: Tensor) -> Tensor:
+    def run(self, x: Tensor, *edges: object) -> Tensor:
         for block in self.blocks:
             x = block(x, *edges)
         return self.norm(x)

@@ -47,7 +47,7 @@ class Code2SeqTransformerConfig(PathsConfig):
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         def transformer() -> Transformer:
             attentions = [RelativeAttention(width, self.heads, self.max_path_length) for _ in range(self.layers)]
-            return Transformer([*attentions], width, self.feed_forward, dropout)
+            return Transformer(attentions, width, self.feed_forward, dropout)
 
         return Code2Seq(self, width, dropout, transformer(), transformer())
 

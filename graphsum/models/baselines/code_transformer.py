@@ -66,7 +66,7 @@ class CodeTransformer(TreeEncoder):
         super().__init__()
         self.type_gain = nn.Parameter(0.5 * torch.randn(width))
         attentions = [DistanceAttention(width, config.heads) for _ in range(config.layers)]
-        self.stack = Transformer([*attentions], width, config.feed_forward, dropout)
+        self.stack = Transformer(attentions, width, config.feed_forward, dropout)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         return sequences_per_batch(num_nodes)

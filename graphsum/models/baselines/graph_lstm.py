@@ -34,7 +34,7 @@ class GraphLSTM(Encoder):
         self.output, self.norm = nn.Linear(width, width), nn.LayerNorm(width)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        x = with_position_and_roles(x, batch, None)
+        x = with_position_and_roles(x, batch)
         directions = (batch.edge_index, batch.edge_index.flip(0))
         label, neighbour = F.embedding(batch.edge_role, self.labels), self.neighbour(x)
         edges = (scatter((label + neighbour[far]).tanh(), near, dim_size=len(x)) for far, near in directions)

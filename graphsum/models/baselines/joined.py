@@ -53,9 +53,8 @@ class Joined(Encoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         results: list[Encoded] = [part(x, batch) for part in self.parts]
-        node = torch.cat(
-            [torch.arange(len(x), device=x.device) if each.node is None else each.node for each in results]
-        )
+        own = torch.arange(len(x), device=x.device)
+        node = torch.cat([own if each.node is None else each.node for each in results])
         order = batch.batch[node].argsort(stable=True)
         start = next((each.graphs for each in results if each.graphs is not None), None)
         return Encoded(torch.cat([each.states for each in results]).index_select(0, order), start, node[order])

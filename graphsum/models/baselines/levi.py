@@ -72,7 +72,7 @@ class GGNN(Encoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         source, target, kind = _joined(edges_by_kind(batch))
-        x = with_position_and_roles(x, batch, None)
+        x = with_position_and_roles(x, batch)
         state = self.input(x).tanh()
         for _ in range(self.config.steps):
             sent = self.by_kind(state).view(-1, state.size(1)).index_select(0, source * _KINDS + kind)
@@ -133,7 +133,7 @@ class DCGCN(Encoder):
         from_global = torch.stack([batch.batch + count, torch.arange(count, device=x.device)])
         kinds = [*edges_by_kind(batch), torch.cat([from_global, from_global.flip(0)], 1)]
         source, target, kind = _joined(kinds)
-        x = torch.cat([with_position_and_roles(x, batch, None), self.global_node.expand(graphs, -1)])
+        x = torch.cat([with_position_and_roles(x, batch), self.global_node.expand(graphs, -1)])
         outputs = [x]
         for sub_block in self.sub_blocks:
             outputs.append(sub_block(outputs[-1], source * len(kinds) + kind, target * len(kinds) + kind))

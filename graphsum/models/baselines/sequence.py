@@ -49,7 +49,7 @@ class TransformerConfig(SequenceConfig):
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         attentions = [RelativeAttention(width, self.heads, self.max_distance) for _ in range(self.layers)]
-        return SequenceEncoder(self.view, width, Transformer([*attentions], width, self.feed_forward, dropout))
+        return SequenceEncoder(self.view, width, Transformer(attentions, width, self.feed_forward, dropout))
 
 
 class SequenceEncoder(TreeEncoder):
@@ -69,5 +69,5 @@ class SequenceEncoder(TreeEncoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         items = batch[self.view]
-        x = self.embedding(with_position_and_roles(x, batch, None) if self.reads_any_graph else x, items)
+        x = self.embedding(with_position_and_roles(x, batch) if self.reads_any_graph else x, items)
         return Encoded(self.stack(x, torch.bincount(batch.batch[items.node])), node=items.node)

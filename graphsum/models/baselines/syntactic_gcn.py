@@ -59,7 +59,7 @@ class SyntacticGCN(Encoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         lengths = torch.bincount(batch.batch)
-        x = self.below(with_position_and_roles(x, batch, None), lengths)
+        x = self.below(with_position_and_roles(x, batch), lengths)
         for conv in self.convs:
             x = dropout(conv(x, batch.edge_index, batch.edge_role), self.dropout, self.training, add_to=x)
         return Encoded(self.above(x, lengths))

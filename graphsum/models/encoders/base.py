@@ -78,7 +78,7 @@ def role_table(num_roles: int, width: int) -> nn.Parameter:
     return nn.Parameter(0.5 * torch.randn(2, num_roles, width))
 
 
-def with_position_and_roles(x: Tensor, batch: GraphBatch, roles: Tensor | None) -> Tensor:
+def with_position_and_roles(x: Tensor, batch: GraphBatch, roles: Tensor | None = None) -> Tensor:
     """Node features that also give `node_position`, and with a `role_table` the labels into and out of each node."""
     x = x + sinusoids(batch.node_position, x.size(1))
     if roles is None:

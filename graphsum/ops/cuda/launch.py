@@ -19,7 +19,7 @@ def forward(
     nodes, _, heads, width = qkv.shape
     out, weight = qkv.new_empty(nodes, heads, width), tables.query.new_zeros(len(relation), heads)
     edges = _grouped(edge_index[1], nodes, edge_index, relation, tables)
-    _launch(kernels.forward, (nodes,), qkv, *edges, qkv, *tables[:4], weight, out, scale, dropout, seed)
+    _launch(kernels.forward, (nodes,), edges, qkv, *tables[:4], weight, out, scale, dropout, seed)
     return out, weight
 
 
@@ -33,12 +33,12 @@ def backward(
         for owners in ((edge_index[0], nodes), (edge_index[1], nodes), (relation, rows))
     )
     grad_qkv, known = torch.empty_like(qkv), (weight, grad_out, torch.empty_like(weight), 1 / (1 - dropout))
-    _launch(kernels.backward_targets, (nodes,), qkv, *by_target, qkv, tables.key, tables.value, *known, scale, grad_qkv)
-    _launch(kernels.backward_sources, (nodes,), qkv, *by_source, qkv, tables.query, *known, grad_qkv)
+    _launch(kernels.backward_targets, (nodes,), by_target, qkv, tables.key, tables.value, *known, scale, grad_qkv)
+    _launch(kernels.backward_sources, (nodes,), by_source, qkv, tables.query, *known, grad_qkv)
     # Each part has its own copy of the sums, so no atomic addition makes the result vary.
     parts = min(max(1, len(relation) // (max(1, rows) * _EDGES_PER_PART)), 1024)
     sums = [None if table is None else table.new_empty(parts, *table.shape) for table in tables[:4]]
-    _launch(kernels.backward_relations, (rows, parts), qkv, *by_relation, qkv, *tables[:2], *known, *sums)
+    _launch(kernels.backward_relations, (rows, parts), by_relation, qkv, *tables[:2], *known, *sums)
     return [grad_qkv, *(part.sum(0) for part in sums if part is not None)]
 
 
@@ -57,7 +57,7 @@ def _grouped(owner: Tensor, owners: int, edge_index: Tensor, relation: Tensor, t
     return start, torch.column_stack([edge, *edge_index[:, edge], relation, tables.head_range[relation]])
 
 
-def _launch(kernel: Any, grid: tuple[int, ...], qkv: Tensor, *arguments: Any) -> None:
+def _launch(kernel: Any, grid: tuple[int, ...], edges: tuple[Tensor, ...], qkv: Tensor, *arguments: Any) -> None:
     if grid[0]:
         with torch.cuda.device_of(qkv):
-            kernel[grid](*arguments, **tile_sizes(*qkv.shape[2:]))
+            kernel[grid](*edges, qkv, *arguments, **tile_sizes(*qkv.shape[2:]))
