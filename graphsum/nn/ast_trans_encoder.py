@@ -8,20 +8,38 @@ from graphsum.ops import Backend
 
 
 class ASTTransEncoder(EncoderStack):
-    """AST-Trans's encoder: pre-norm Transformer blocks around `ASTTransConv`, and a final norm.
+    """The encoder of "AST-Trans: Code Summarization with Efficient Tree-Structured Attention" (Tang et al.,
+    ICSE 2022): pre-norm Transformer blocks around `ASTTransConv`, and a final norm. Each block computes
+
+        x = x + dropout(linear(conv(norm(x))))
+        x = x + dropout(linear(gelu(linear(norm(x)))))
 
     The defaults are the paper's. A batch stays packed, so nothing is padded.
 
     Args:
         channels: The width of the input and of the output. The heads divide it among them.
+        num_layers: The number of blocks.
         feed_forward_channels: The width inside each feed-forward layer.
-        dropout: Applied to what each sublayer adds.
-        attention_dropout: Applied to attention weights.
-
-    The other arguments are `ASTTransConv`'s.
+        ancestor_heads: How many heads attend to ancestors and descendants.
+        sibling_heads: How many heads attend to siblings.
+        max_ancestor_distance: The greatest difference in depth.
+        max_sibling_distance: The greatest difference in position among a parent's children.
+        dropout: The dropout probability for what each sublayer adds.
+        attention_dropout: The dropout probability for attention weights.
+        backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
 
     Shapes:
-        x [N, channels], edge_index [2, E], edge_type [E], edge_distance [E], to [N, channels].
+        - **input:** `x` [N, channels], `edge_index` [2, E], `edge_type` [E], `edge_distance` [E]
+        - **output:** [N, channels]
+
+    Examples:
+        >>> import torch
+        >>> from torch_geometric.data import Data
+        >>> from graphsum.transforms import TreeRelations
+        >>> data = TreeRelations()(Data(edge_index=torch.tensor([[0, 0], [1, 2]]), num_nodes=3))
+        >>> encoder = ASTTransEncoder(channels=24, num_layers=2, sibling_heads=2)
+        >>> encoder(torch.randn(3, 24), data.edge_index, data.edge_type, data.edge_distance).shape
+        torch.Size([3, 24])
     """
 
     def __init__(
@@ -37,12 +55,34 @@ class ASTTransEncoder(EncoderStack):
         attention_dropout: float = 0.0,
         backend: Backend = "auto",
     ) -> None:
-        sizes = channels, head_width(channels, ancestor_heads + sibling_heads), ancestor_heads, sibling_heads
-        limits = max_ancestor_distance, max_sibling_distance
-        convs = (ASTTransConv(*sizes, *limits, dropout=attention_dropout, backend=backend) for _ in range(num_layers))
+        out_channels = head_width(channels, ancestor_heads + sibling_heads)
+        convs = (
+            ASTTransConv(
+                channels,
+                out_channels,
+                ancestor_heads=ancestor_heads,
+                sibling_heads=sibling_heads,
+                max_ancestor_distance=max_ancestor_distance,
+                max_sibling_distance=max_sibling_distance,
+                dropout=attention_dropout,
+                backend=backend,
+            )
+            for _ in range(num_layers)
+        )
         super().__init__(convs, channels, feed_forward_channels, dropout)
 
     def forward(self, x: Tensor, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor) -> Tensor:
+        """Encode the nodes of a forest.
+
+        Args:
+            x: The node features. [N, channels]
+            edge_index: The related pairs, as `TreeRelations` gives them, or a sparse `adj_t`. [2, E]
+            edge_type: 0 for an ancestor or descendant, and 1 for a sibling. [E]
+            edge_distance: The target's depth, or place among its siblings, minus the source's. [E]
+
+        Returns:
+            Each node's state. [N, channels]
+        """
         check_features(x, self.channels)
         check_edges(edge_index, "edge_index")
         return self.run(x, edge_index, edge_type, edge_distance)

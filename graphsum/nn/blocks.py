@@ -18,15 +18,15 @@ def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None
         x = F.dropout(x, probability, training)
         return x if add_to is None else add_to + x
     dropped = min(max(round(probability * 256), 1), 255)
-    words = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
+    random_bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
     # 1 where the byte is at least `dropped`. Arithmetic on bytes is vectorized, and a comparison is not.
-    keep = words.view(torch.uint8)[: x.numel()].view(x.shape).clamp_(dropped - 1, dropped).sub_(dropped - 1)
+    keep = random_bits.view(torch.uint8)[: x.numel()].view(x.shape).clamp_(dropped - 1, dropped).sub_(dropped - 1)
     masked, scale = x * keep.to(x.dtype), 256 / (256 - dropped)
     return masked * scale if add_to is None else torch.add(add_to, masked, alpha=scale)
 
 
 class FeedForward(nn.Module):
-    """x + dropout(linear(gelu(linear(norm(x)))))"""
+    """A Transformer block's feed-forward sublayer: x + dropout(linear(gelu(linear(norm(x)))))."""
 
     def __init__(self, channels: int, hidden_channels: int, dropout: float) -> None:
         super().__init__()
@@ -36,7 +36,8 @@ class FeedForward(nn.Module):
         self.contract = nn.Linear(hidden_channels, channels)
 
     def forward(self, x: Tensor) -> Tensor:
-        return dropout(self.contract(F.gelu(self.expand(self.norm(x)))), self.dropout, self.training, add_to=x)
+        hidden = F.gelu(self.expand(self.norm(x)))
+        return dropout(self.contract(hidden), self.dropout, self.training, add_to=x)
 
 
 class EncoderBlock(nn.Module):
@@ -52,7 +53,8 @@ class EncoderBlock(nn.Module):
 
     def forward(self, x: Tensor, *edges: object) -> Tensor:
         attended = self.output(self.conv(self.norm(x), *edges))
-        return self.feed_forward(dropout(attended, self.dropout, self.training, add_to=x))
+        x = dropout(attended, self.dropout, self.training, add_to=x)
+        return self.feed_forward(x)
 
 
 class EncoderStack(nn.Module):
@@ -65,17 +67,20 @@ class EncoderStack(nn.Module):
         self.norm = nn.LayerNorm(channels)
 
     def reset_parameters(self) -> None:
+        """Draw all learnable parameters anew."""
         for module in self.modules():
             if module is not self and hasattr(module, "reset_parameters"):
                 module.reset_parameters()  # type: ignore[operator]
 
     def run(self, x: Tensor, *edges: object) -> Tensor:
+        """Pass `x` through all blocks and the norm, unchecked. Each block's layer also gets `edges`."""
         for block in self.blocks:
             x = block(x, *edges)
         return self.norm(x)
 
 
 def head_width(channels: int, heads: int) -> int:
+    """The width of each head, where the heads divide the channels among them."""
     if heads < 1 or channels % heads:
         raise InputError(f"{channels} channels cannot be divided among {heads} heads")
     return channels // heads

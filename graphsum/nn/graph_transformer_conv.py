@@ -9,7 +9,7 @@ from graphsum.ops import Backend, Relations
 
 
 class GraphTransformerConv(RelationConv):
-    r"""The global relation attention of "Graph Transformer for Graph-to-Sequence Learning" (Cai and Lam,
+    """The global relation attention of "Graph Transformer for Graph-to-Sequence Learning" (Cai and Lam,
     AAAI 2020). With r_ij the encoding of the path from i to j, and d the head's width:
 
         [r_i→j ; r_j→i] = W_r r_ij
@@ -22,19 +22,31 @@ class GraphTransformerConv(RelationConv):
         in_channels: The input's width, or -1 to take it from the first input.
         out_channels: The width d of each head.
         relation_channels: The width of a path's encoding.
-        concat: Whether heads are concatenated or averaged.
+        heads: The number of attention heads.
+        concat: Whether the heads are concatenated, or else averaged.
         dropout: The probability with which training drops an attention weight.
-        bias: Whether the projection to q, k and v has a bias.
+        bias: Whether the projection to queries, keys and values has a bias.
         backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
 
     Attributes:
         lin_forward: Its weight is the transpose of the half of W_r that gives r_i→j.
-        lin_backward: The same for r_j→i.
+        lin_backward: Its weight is the transpose of the half of W_r that gives r_j→i.
 
     Shapes:
-        x [N, in_channels], pair_index [2, P] from `ShortestPaths`, and pair_relation [P] and relation
-        [R, relation_channels] from `RelationEncoder`, to [N, heads · d], or [N, d] without `concat`. With
-        `return_attention_weights`, the result is `(out, (pair_index, weights [P, heads]))`.
+        - **input:** `x` [N, in_channels], `pair_index` [2, P], `pair_relation` [P], `relation` [R, relation_channels]
+        - **output:** [N, heads · d], or [N, d] without `concat`
+
+    Examples:
+        >>> import torch
+        >>> from torch_geometric.data import Data
+        >>> from graphsum.transforms import ShortestPaths
+        >>> graph = Data(edge_index=torch.tensor([[0, 1], [1, 2]]), edge_role=torch.tensor([0, 1]), num_nodes=3)
+        >>> data = ShortestPaths()(graph)
+        >>> from graphsum.nn import RelationEncoder
+        >>> relation, pair_relation = RelationEncoder(num_roles=2, channels=12)(data.pair_labels)
+        >>> conv = GraphTransformerConv(16, 8, relation_channels=12, heads=3)
+        >>> conv(torch.randn(3, 16), data.pair_index, pair_relation, relation).shape
+        torch.Size([3, 24])
     """
 
     def __init__(
@@ -48,12 +60,13 @@ class GraphTransformerConv(RelationConv):
         bias: bool = True,
         backend: Backend = "auto",
     ) -> None:
-        super().__init__(in_channels, out_channels, heads, concat, dropout, bias, backend)
+        super().__init__(in_channels, out_channels, heads, concat=concat, dropout=dropout, bias=bias, backend=backend)
         self.relation_channels = relation_channels
         self.lin_forward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
         self.lin_backward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
 
     def reset_parameters(self) -> None:
+        """Draw all learnable parameters anew."""
         super().reset_parameters()
         self.lin_forward.reset_parameters()
         self.lin_backward.reset_parameters()
@@ -66,6 +79,19 @@ class GraphTransformerConv(RelationConv):
         relation: Tensor,
         return_attention_weights: bool = False,
     ) -> Tensor | Attention:
+        """Let each node attend to all nodes of its graph.
+
+        Args:
+            x: The node features. [N, in_channels]
+            pair_index: The pairs of nodes, as `ShortestPaths` gives them, or a sparse `adj_t`. [2, P]
+            pair_relation: Each pair's row in `relation`, from `RelationEncoder`. [P]
+            relation: The encoding of each distinct path, from `RelationEncoder`. [R, relation_channels]
+            return_attention_weights: Whether to return the attention weights too.
+
+        Returns:
+            The new node features. With `return_attention_weights`, `(out, (pair_index, weights))`, where
+            `weights` is [P, heads].
+        """
         qkv = self.project(x)
         pair_index = edge_list(pair_index, "pair_index")
         check_edge_integers(pair_relation, pair_index.size(1), "pair_relation", "RelationEncoder")
@@ -78,13 +104,14 @@ class GraphTransformerConv(RelationConv):
             raise
 
     def tables(self, relation: Tensor) -> Relations:
-        """W_q W_r and W_k W_r are multiplied first, which halves the work for each path."""
+        """The operator's tables: what each distinct path adds to a query and to a key."""
         check_features(relation, self.relation_channels, "relation", rows="R")
         query_weight, key_weight, _ = self.lin_qkv.weight.chunk(3)
-        query, key = (
-            (relation @ folded.t()).unflatten(1, (self.heads, self.out_channels))
-            for folded in (self.lin_forward(query_weight), self.lin_backward(key_weight))
-        )
+        # W_q W_r and W_k W_r are multiplied first, which halves the work for each path.
+        to_query = self.lin_forward(query_weight)
+        to_key = self.lin_backward(key_weight)
+        query = (relation @ to_query.t()).unflatten(1, (self.heads, self.out_channels))
+        key = (relation @ to_key.t()).unflatten(1, (self.heads, self.out_channels))
         return Relations(query, key)
 
     def __repr__(self) -> str:

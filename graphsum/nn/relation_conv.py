@@ -19,7 +19,7 @@ _HOOKS = tuple(
 
 
 class RelationConv(MessagePassing):
-    """What graphsum's layers share. Each supplies its edges, their relations and the tables."""
+    """The base of graphsum's attention layers. A subclass supplies its edges, their relations and the tables."""
 
     def __init__(
         self,
@@ -42,6 +42,7 @@ class RelationConv(MessagePassing):
         )
 
     def reset_parameters(self) -> None:
+        """Draw all learnable parameters anew."""
         super().reset_parameters()
         self.lin_qkv.reset_parameters()
 
@@ -53,13 +54,15 @@ class RelationConv(MessagePassing):
     def attend(
         self, qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, return_weights: bool
     ) -> Tensor | Attention:
+        """Run relation attention: fused where that applies, and otherwise through `propagate`."""
         dropout = self.dropout if self.training else 0.0
         check_options(self.backend, dropout)  # either may have been set after construction
-        is_watched = bool(return_weights or self.explain or any(getattr(self, hooks) for hooks in _HOOKS))
-        if is_watched and self.backend == "fused":
+        needs_messages = bool(return_weights or self.explain or any(getattr(self, hooks) for hooks in _HOOKS))
+        if needs_messages and self.backend == "fused":
             raise InputError('weights, explainers and hooks need backend="auto" or backend="scatter"')
-        if not is_watched and runs_fused(self.backend, qkv):
-            return self._merge_heads(relation_attention(qkv, edge_index, relation, tables, scale, dropout, "fused"))
+        if not needs_messages and runs_fused(self.backend, qkv):
+            out = relation_attention(qkv, edge_index, relation, tables, scale, dropout, backend="fused")
+            return self._merge_heads(out)
 
         check_shapes(qkv, edge_index, relation, tables)
         weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
@@ -71,6 +74,7 @@ class RelationConv(MessagePassing):
         return (out, (edge_index, weight.to(qkv.dtype))) if return_weights else out
 
     def message(self, value_j: Tensor, weight: Tensor, relation: Tensor, value_table: OptTensor) -> Tensor:
+        """Each edge's value, with its relation's added, times its attention weight. [E, heads, width]"""
         return scatter.messages(value_j, weight, relation, value_table)
 
     def _merge_heads(self, out: Tensor) -> Tensor:

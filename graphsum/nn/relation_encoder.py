@@ -20,41 +20,66 @@ class Trie(NamedTuple):
 
     @classmethod
     def of(cls, rows: Tensor, label_count: int) -> "Trie":
+        """The trie of some rows of labels, which are padded with 0."""
         labels: list[Tensor] = []
-        parents, offset = [], 0
-        going = torch.arange(len(rows), device=rows.device)
-        node, ends = torch.zeros_like(going), torch.zeros_like(going)
+        parents: list[Tensor] = []
+        active = torch.arange(len(rows), device=rows.device)  # the rows that have not ended
+        node = torch.zeros_like(active)
+        ends = torch.zeros_like(active)
+        level_start = 0
         for column in rows.t():
-            label = column[going]
+            label = column[active]
             if labels:
-                (goes_on,) = label.nonzero(as_tuple=True)
-                if not len(goes_on):
+                (continuing,) = label.nonzero(as_tuple=True)
+                if not len(continuing):
                     break
-                going, node, label = going[goes_on], node[goes_on], label[goes_on]
+                active = active[continuing]
+                node = node[continuing]
+                label = label[continuing]
             keys, node = (node * label_count + label).unique(return_inverse=True)
             labels.append(keys % label_count)
             parents.append(keys // label_count)
-            ends[going] = node + offset
-            offset += len(keys)
+            ends[active] = node + level_start
+            level_start += len(keys)
         return cls(labels, parents, ends)
+
+
+class EncodedPaths(NamedTuple):
+    """The encodings of a batch's distinct paths, and which of them each pair of nodes has."""
+
+    relation: Tensor  # [R, channels]
+    pair_relation: Tensor  # [P]
 
 
 class RelationEncoder(nn.Module):
     """Encodes each distinct path of a batch once, as in "Graph Transformer for Graph-to-Sequence Learning"
     (Cai and Lam, AAAI 2020): the two final states of a bidirectional GRU, concatenated.
 
+        r_ij = [GRU(label_1 … label_n) ; GRU'(label_n … label_1)]
+
     The forward direction runs over the trie of the paths' prefixes and the backward one over that of their
     suffixes, so a path costs about one step each way. One layer is exactly `nn.GRU(bidirectional=True)`. More
     are two one-way stacks, whereas that module's later layers see both directions.
 
     Args:
-        num_roles: The bound on `edge_role`, such as `TokenIds.num_roles`.
+        num_roles: The number of edge labels, such as `TokenIds.num_roles`. Each `edge_role` is less than it.
         channels: The width of the result. Each direction has half of it.
+        num_layers: The depth of the GRU.
         label_channels: The width of a label's embedding.
 
     Shapes:
-        pair_labels [P, max_length], as `ShortestPaths` gives them, to `(relation, pair_relation)`: a row for each
-        distinct path [R, channels], and each pair's row [P].
+        - **input:** `pair_labels` [P, max_length]
+        - **output:** `relation` [R, channels], `pair_relation` [P]
+
+    Examples:
+        >>> import torch
+        >>> from torch_geometric.data import Data
+        >>> from graphsum.transforms import ShortestPaths
+        >>> graph = Data(edge_index=torch.tensor([[0, 1], [1, 2]]), edge_role=torch.tensor([0, 1]), num_nodes=3)
+        >>> data = ShortestPaths()(graph)
+        >>> relation, pair_relation = RelationEncoder(num_roles=2, channels=12)(data.pair_labels)
+        >>> relation.shape, pair_relation.shape  # the three paths from a node to itself are one
+        (torch.Size([7, 12]), torch.Size([9]))
     """
 
     def __init__(self, num_roles: int, channels: int, num_layers: int = 1, label_channels: int = 100) -> None:
@@ -68,11 +93,20 @@ class RelationEncoder(nn.Module):
         self.backward_cells = nn.ModuleList(nn.GRUCell(width, channels // 2) for width in widths)
 
     def reset_parameters(self) -> None:
+        """Draw all learnable parameters anew."""
         for module in (self.embedding, *self.forward_cells, *self.backward_cells):
             module.reset_parameters()
 
     @torch.compiler.disable  # the shapes depend on the values
-    def forward(self, pair_labels: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, pair_labels: Tensor) -> EncodedPaths:
+        """Encode the paths of a batch. All layers can share the result.
+
+        Args:
+            pair_labels: The labels along each pair's shortest path, from `ShortestPaths`. [P, max_length]
+
+        Returns:
+            `relation`, with a row for each distinct path, and `pair_relation`, each pair's row in it.
+        """
         label_count = self.embedding.num_embeddings
         check_path_labels(pair_labels)
         pair_labels = pair_labels.long()
@@ -82,14 +116,13 @@ class RelationEncoder(nn.Module):
         prefixes = Trie.of(pair_labels, label_count)
         ends, pair_relation = prefixes.ends.unique(return_inverse=True)
         pairs = torch.arange(len(pair_labels), device=ends.device)
-        paths = pair_labels[torch.empty_like(ends).scatter_(0, pair_relation, pairs)]  # any pair of each path
-        mirrored = (paths > 0).sum(1, keepdim=True) - 1 - torch.arange(paths.size(1), device=ends.device)
-        suffixes = Trie.of(paths.gather(1, mirrored.clamp(min=0)) * (mirrored >= 0), label_count)
+        any_pair = torch.empty_like(ends).scatter_(0, pair_relation, pairs)  # of each distinct path
+        suffixes = Trie.of(_reversed(pair_labels[any_pair]), label_count)
         forward = self._states(self.forward_cells, prefixes).index_select(0, ends)
         backward = self._states(self.backward_cells, suffixes).index_select(0, suffixes.ends)
-        return torch.cat([forward, backward], dim=1), pair_relation
+        return EncodedPaths(torch.cat([forward, backward], dim=1), pair_relation)
 
-    @torch.autocast("cpu", enabled=False)  # every product has a new shape: see shapes.py
+    @torch.autocast("cpu", enabled=False)  # many small products, and bfloat16 would generate code for each
     def _states(self, cells: nn.ModuleList, trie: Trie) -> Tensor:
         """The last layer's state at each node of the trie."""
         first: nn.GRUCell = cells[0]  # type: ignore[assignment]
@@ -99,12 +132,13 @@ class RelationEncoder(nn.Module):
         for level_labels, level_parents in zip(trie.labels, trie.parents, strict=True):
             chunks: list[list[Tensor]] = [[] for _ in cells]
             for labels, parents in zip(level_labels.split(_CHUNK), level_parents.split(_CHUNK), strict=True):
-                families, family = parents.unique_consecutive(return_inverse=True)
+                distinct_parents, parent = parents.unique_consecutive(return_inverse=True)
                 gates = label_gates.index_select(0, labels)
                 for layer, cell in enumerate(cells):
                     if layer:
                         gates = F.linear(chunks[layer - 1][-1], cell.weight_ih, cell.bias_ih)  # type: ignore[arg-type]
-                    chunks[layer].append(_step(cell, gates, previous[layer].index_select(0, families), family))
+                    parent_state = previous[layer].index_select(0, distinct_parents)
+                    chunks[layer].append(_gru_step(cell, gates, parent_state, parent))
             previous = [parts[0] if len(parts) == 1 else torch.cat(parts) for parts in chunks]
             levels.append(previous[-1])
         return torch.cat(levels)
@@ -113,10 +147,19 @@ class RelationEncoder(nn.Module):
         return f"{type(self).__name__}({self.num_roles}, {self.channels}, num_layers={self.num_layers})"
 
 
-def _step(cell: nn.Module, input_gates: Tensor, parent_state: Tensor, parent: Tensor) -> Tensor:
+def _reversed(paths: Tensor) -> Tensor:
+    """Each row's labels in reverse order, with the padding still at the end."""
+    lengths = (paths > 0).sum(1, keepdim=True)
+    mirrored = lengths - 1 - torch.arange(paths.size(1), device=paths.device)
+    return paths.gather(1, mirrored.clamp(min=0)) * (mirrored >= 0)
+
+
+def _gru_step(cell: nn.Module, from_input: Tensor, parent_state: Tensor, parent: Tensor) -> Tensor:
     """A GRU step. Children of one parent share its product with the recurrent weights."""
-    sizes = [2 * parent_state.size(1), parent_state.size(1)]
-    recurrent = F.linear(parent_state, cell.weight_hh, cell.bias_hh).split(sizes, 1)  # type: ignore[arg-type]
-    (input_both, input_new), (both, new) = input_gates.split(sizes, 1), (x.index_select(0, parent) for x in recurrent)
-    reset, update = both.add_(input_both).sigmoid_().chunk(2, 1)
-    return torch.addcmul(input_new, reset, new).tanh_().lerp(parent_state.index_select(0, parent), update)
+    sizes = [2 * parent_state.size(1), parent_state.size(1)]  # the reset and update gates, and the candidate
+    from_state = F.linear(parent_state, cell.weight_hh, cell.bias_hh).split(sizes, 1)  # type: ignore[arg-type]
+    input_gates, input_candidate = from_input.split(sizes, 1)
+    state_gates, state_candidate = (part.index_select(0, parent) for part in from_state)
+    reset, update = state_gates.add_(input_gates).sigmoid_().chunk(2, 1)
+    candidate = torch.addcmul(input_candidate, reset, state_candidate).tanh_()
+    return candidate.lerp(parent_state.index_select(0, parent), update)

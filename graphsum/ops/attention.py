@@ -10,10 +10,13 @@ from graphsum.ops import fused, scatter
 from graphsum.ops.relations import Relations, check_shapes
 
 Backend = Literal["auto", "fused", "scatter"]
+"""What computes attention: a fused kernel, plain tensor operations, or the fastest that applies."""
+
 BACKENDS: tuple[str, ...] = get_args(Backend)
 
 
 def check_options(backend: str, dropout: float) -> None:
+    """Raise an `InputError` for an unknown back end, or a dropout probability outside [0, 1)."""
     if backend not in BACKENDS:
         raise InputError(f"unknown backend {backend!r}: choose one of {', '.join(BACKENDS)}")
     if not 0.0 <= dropout < 1.0:
@@ -21,7 +24,7 @@ def check_options(backend: str, dropout: float) -> None:
 
 
 def runs_fused(backend: Backend, qkv: Tensor) -> bool:
-    """Whether `backend` means the fused kernel for this input."""
+    """Whether `backend` means the fused kernel for this input. If `"fused"` cannot run on it, an `InputError`."""
     devices = ("cpu",) if qkv.dtype == torch.float64 else ("cpu", "cuda")
     applies = qkv.device.type in devices and qkv.size(-1) <= fused.MAX_WIDTH
     if backend == "fused" and not applies:
@@ -40,7 +43,7 @@ def relation_attention(
     dropout: float = 0.0,
     backend: Backend = "auto",
 ) -> Tensor:
-    r"""Attention along edges j → i, each of which has a relation r.
+    """Attention along edges j → i, each of which has a relation r.
 
         score(i, j) = scale · ((q_i + query_r) · (k_j + key_r) + bias_r)
         out_i       = Σ_j softmax_j(score(i, j)) · (v_j + value_r)
@@ -51,16 +54,31 @@ def relation_attention(
         qkv: Each node's query, key and value. [N, 3, heads, width]
         edge_index: Sources and targets, in any order. [2, E]
         relation: Each edge's row in the tables. [E]
+        tables: What each relation adds to queries, keys, values and scores.
+        scale: The factor of the scores, such as `width ** -0.5`.
         dropout: The probability with which an attention weight is dropped.
+        backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
 
     Returns:
-        [N, heads, width], of `qkv`'s dtype.
+        Each node's result, of `qkv`'s dtype. [N, heads, width]
+
+    Examples:
+        Node 2 attends to nodes 0 and 1, whose values are 1 and 3. All scores are equal.
+
+        >>> qkv = torch.zeros(3, 3, 1, 1)
+        >>> qkv[:2, 2, 0, 0] = torch.tensor([1.0, 3.0])
+        >>> tables = Relations(query=torch.zeros(1, 1, 1), key=torch.zeros(1, 1, 1))
+        >>> edge_index = torch.tensor([[0, 1], [2, 2]])
+        >>> relation_attention(qkv, edge_index, torch.tensor([0, 0]), tables, scale=1.0, backend="scatter").flatten()
+        tensor([0., 0., 2.])
     """
     check_options(backend, dropout)
     check_shapes(qkv, edge_index, relation, tables)
     if runs_fused(backend, qkv):
         return fused.attend(qkv, edge_index, relation, tables, scale, dropout)
     weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
-    messages = scatter.messages(qkv[:, 2].index_select(0, edge_index[0]), weight, relation, tables.value)
-    out = torch.zeros_like(qkv[:, 2], dtype=messages.dtype).index_add(0, edge_index[1], messages)
+    source, target = edge_index
+    value = qkv[:, 2]
+    messages = scatter.messages(value.index_select(0, source), weight, relation, tables.value)
+    out = torch.zeros_like(value, dtype=messages.dtype).index_add(0, target, messages)
     return out.to(qkv.dtype)

@@ -1,6 +1,6 @@
 """The fused back ends, as custom operators that autograd and `torch.compile` understand.
 
-The forward pass keeps one number for each edge and head that hears it: the softmax, negated where dropout
+The forward pass keeps one number for each edge and head that attends along it: the softmax, negated where dropout
 removed it.
 """
 
@@ -15,11 +15,14 @@ from graphsum.ops.cpu import launch as cpu
 from graphsum.ops.relations import Relations, check_ranges
 
 MAX_WIDTH = 512
+_INPUTS = 11  # of `_forward`
+_DIFFERENTIABLE = 5  # the first of those: qkv and four tables
 
 
 def attend(
     qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float
 ) -> Tensor:
+    """`relation_attention` by the fused kernels, which take every table with a row for each head."""
     dtype = torch.promote_types(qkv.dtype, torch.float32)
     rows, heads = tables.query.size(0), qkv.size(2)
     query, key, value, bias = (
@@ -29,13 +32,14 @@ def attend(
     head_range = tables.head_range
     if head_range is None:
         head_range = (torch.arange(2, device=qkv.device) * heads).expand(rows, 2)
-    indices = (ids.long() for ids in (edge_index, relation, head_range))
+    edge_index, relation, head_range = (ids.long() for ids in (edge_index, relation, head_range))
     seed = torch.randint(2**62, ()) if dropout else None
-    out, _ = _forward(qkv.contiguous(), query, key, value, bias, *indices, scale, dropout, seed)
+    out, _ = _forward(qkv.contiguous(), query, key, value, bias, edge_index, relation, head_range, scale, dropout, seed)
     return out
 
 
 def implementation(device: torch.device) -> ModuleType:
+    """The module whose `forward` and `backward` launch the kernels for a device."""
     return cpu if device.type == "cpu" else import_module("graphsum.ops.cuda.launch")
 
 
@@ -46,8 +50,8 @@ def _forward(
 ) -> tuple[Tensor, Tensor]:  # fmt: skip
     tables = _contiguous(query, key, value, bias, head_range)
     check_ranges(qkv, edge_index, relation, tables)
-    settings = scale, dropout, 0 if seed is None else int(seed)
-    return implementation(qkv.device).forward(qkv.contiguous(), edge_index, relation, tables, *settings)
+    number = 0 if seed is None else int(seed)
+    return implementation(qkv.device).forward(qkv.contiguous(), edge_index, relation, tables, scale, dropout, number)
 
 
 @torch.library.custom_op("graphsum::relation_attention_backward", mutates_args=())
@@ -56,8 +60,11 @@ def _backward(
     edge_index: Tensor, relation: Tensor, head_range: Tensor, weight: Tensor, grad_out: Tensor,
     scale: float, dropout: float,
 ) -> list[Tensor]:  # fmt: skip
-    graph = qkv.contiguous(), edge_index, relation, _contiguous(query, key, value, bias, head_range)
-    return implementation(qkv.device).backward(*graph, weight, grad_out.contiguous(), scale, dropout)
+    tables = _contiguous(query, key, value, bias, head_range)
+    kernels = implementation(qkv.device)
+    return kernels.backward(
+        qkv.contiguous(), edge_index, relation, tables, weight, grad_out.contiguous(), scale, dropout
+    )
 
 
 def _contiguous(*tables: Any) -> Relations:
@@ -71,7 +78,7 @@ def _empty_results(
 
 
 def _empty_gradients(*arguments: Any) -> list[Tensor]:
-    return [tensor.new_empty(tensor.shape) for tensor in arguments[:5] if tensor is not None]
+    return [tensor.new_empty(tensor.shape) for tensor in arguments[:_DIFFERENTIABLE] if tensor is not None]
 
 
 def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
@@ -83,10 +90,11 @@ def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None
 
 def _differentiate(ctx: Any, grad_out: Tensor | None, *_: Tensor | None) -> tuple[Tensor | None, ...]:
     if grad_out is None:
-        return (None,) * 11
+        return (None,) * _INPUTS
     saved = ctx.saved_tensors
     gradients = iter(_backward(*saved, grad_out, ctx.scale, ctx.dropout))
-    return *(None if tensor is None else next(gradients) for tensor in saved[:5]), *(None,) * 6
+    by_input = tuple(None if tensor is None else next(gradients) for tensor in saved[:_DIFFERENTIABLE])
+    return by_input + (None,) * (_INPUTS - _DIFFERENTIABLE)
 
 
 def _refuse_second_derivative(ctx: Any, *_: Any) -> Any:

@@ -28,6 +28,7 @@ class Relations(NamedTuple):
 
 
 def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
+    """Raise an `InputError` unless the operator's arguments fit each other. This reads no values."""
     if qkv.dim() != 4 or qkv.size(1) != 3:
         raise InputError(f"qkv must have the shape [nodes, 3, heads, width], not {list(qkv.shape)}")
     if edge_index.dim() != 2 or edge_index.size(0) != 2 or relation.shape != edge_index.shape[1:]:
@@ -45,7 +46,7 @@ def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Rela
 
 
 def check_ranges(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
-    """This reads values, so compiled code can run it only inside a custom operator."""
+    """Raise an `InputError` for an index out of range. Compiled code can run this only inside a custom operator."""
     for name, ids, limit in (
         ("node number", edge_index, qkv.size(0)),
         ("relation id", relation, tables.query.size(0)),

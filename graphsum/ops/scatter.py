@@ -28,10 +28,10 @@ def attention_weights(
     else:
         first, last = tables.head_range.index_select(0, relation).split(1, dim=1)
         head = torch.arange(qkv.size(2), device=qkv.device)
-        is_deaf = (head < first) | (head >= last)
-        # The lowest finite value stands for −inf, which would give NaN where a head hears nothing.
-        score = score.masked_fill(is_deaf, torch.finfo(score.dtype).min)
-        weight = softmax(score, target, num_nodes=qkv.size(0)).masked_fill(is_deaf, 0.0)
+        is_masked = (head < first) | (head >= last)
+        # The lowest finite value stands for −inf, which would give NaN where a head attends to nothing.
+        score = score.masked_fill(is_masked, torch.finfo(score.dtype).min)
+        weight = softmax(score, target, num_nodes=qkv.size(0)).masked_fill(is_masked, 0.0)
     return F.dropout(weight, dropout)
 
 

@@ -20,19 +20,19 @@ _ROW = np.dtype([("edge", np.uint32), ("other", np.uint32), ("relation", np.uint
 
 
 @compiled
-def group_edges(owner: Array, other: Array, relation: Array, is_heard: Array, nodes: int) -> tuple[Array, Array]:
-    """A stable counting sort of the edges whose relation is heard. Node n owns `rows[start[n] : start[n + 1]]`."""
+def group_edges(owner: Array, other: Array, relation: Array, is_attended: Array, nodes: int) -> tuple[Array, Array]:
+    """A stable counting sort of the edges whose relation is attended along. Node n owns `rows[start[n] : start[n + 1]]`."""
     start = np.zeros(nodes + 2, np.uint32)
-    heard, count = np.empty(len(owner) + 1, np.uint32), np.uint64(0)
+    kept, count = np.empty(len(owner) + 1, np.uint32), np.uint64(0)
     for edge in range(len(owner)):  # without a branch, which would often be mispredicted
-        heard[count] = edge
-        count += np.uint64(is_heard[np.uint64(relation[edge])])
-    for edge in heard[:count]:
+        kept[count] = edge
+        count += np.uint64(is_attended[np.uint64(relation[edge])])
+    for edge in kept[:count]:
         start[np.uint64(owner[edge] + 2)] += 1
     for node in range(2, len(start)):
         start[node] += start[node - 1]
     rows = np.empty(count, _ROW)
-    for edge in heard[:count]:
+    for edge in kept[:count]:
         group = np.uint64(owner[edge] + 1)
         row = rows[start[group]]
         row.edge, row.other, row.relation = edge, other[edge], relation[edge]
@@ -55,15 +55,15 @@ def forward(
     qkv: Array, query: Array, key: Array, value: Array | None, bias: Array | None,
     scale: float, dropout: float, seed: int, out: Array, weight: Array,
 ) -> None:  # fmt: skip
-    """Edges are grouped by target."""
+    """The result and the attention weights. Edges are grouped by target."""
     real, heads = weight.dtype.type, weight.shape[1]
     narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
     zero, threshold = spread(real(0), narrow), np.uint16(dropout * 65536)
-    scales, boost = spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    scales, rescale = spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
         q = load(qkv, 3 * i * size + lane, wide)
-        highest, mass, result = spread(real(-np.inf), narrow), zero, spread(real(0), wide)
+        highest, total, result = spread(real(-np.inf), narrow), zero, spread(real(0), wide)
         for p in edges:
             row = rows[p]
             table = row.relation * size + lane
@@ -75,22 +75,24 @@ def forward(
             highest = maximum(highest, score * scales)
         for p in edges:
             slot = rows[p].edge * heads + head
-            share = exp(load(weight, slot, narrow) - highest)
-            store(weight, slot, share)
-            mass = mass + share
-        inverse = spread(real(1), narrow) / mass
+            attention = exp(load(weight, slot, narrow) - highest)
+            store(weight, slot, attention)
+            total = total + attention
+        inverse = spread(real(1), narrow) / total
         for p in edges:
             row = rows[p]
             slot = row.edge * heads + head
-            share = load(weight, slot, narrow) * inverse
+            attention = load(weight, slot, narrow) * inverse
             if threshold:
-                share = negate_some(share, _random_bits(seed, 2 * slot), _random_bits(seed, 2 * slot + 1), threshold)
-            store(weight, slot, share)
+                attention = negate_some(
+                    attention, _random_bits(seed, 2 * slot), _random_bits(seed, 2 * slot + 1), threshold
+                )
+            store(weight, slot, attention)
             v = load(qkv, (3 * row.other + 2) * size + lane, wide)
             if value is not None:
                 v = v + load(value, row.relation * size + lane, wide)
-            result = result + spread(maximum(share, zero), wide) * v
-        store(out, i * size + lane, result * boost)
+            result = result + spread(maximum(attention, zero), wide) * v
+        store(out, i * size + lane, result * rescale)
 
 
 @compiled
@@ -104,19 +106,19 @@ def backward_targets(
     nodes needs its own copy of them."""
     real, heads = weight.dtype.type, weight.shape[1]
     narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
-    zero, scales, boost = spread(real(0), narrow), spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    zero, scales, rescale = spread(real(0), narrow), spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
-        upstream, mean = load(grad_out, i * size + lane, wide) * boost, zero
+        grad_result, mean = load(grad_out, i * size + lane, wide) * rescale, zero
         for p in edges:
             row = rows[p]
             slot, table = row.edge * heads + head, row.relation * size + lane
-            share, v = maximum(load(weight, slot, narrow), zero), load(qkv, (3 * row.other + 2) * size + lane, wide)
+            attention, v = maximum(load(weight, slot, narrow), zero), load(qkv, (3 * row.other + 2) * size + lane, wide)
             if value is not None:
                 v = v + load(value, table, wide)
             if grad_value is not None:
-                store(grad_value, table, load(grad_value, table, wide) + spread(share, wide) * upstream)
-            weighted = totals(upstream * v) * share
+                store(grad_value, table, load(grad_value, table, wide) + spread(attention, wide) * grad_result)
+            weighted = totals(grad_result * v) * attention
             store(grad_score, slot, weighted)
             mean = mean + weighted
         q, result = load(qkv, 3 * i * size + lane, wide), spread(real(0), wide)
@@ -124,16 +126,16 @@ def backward_targets(
             row = rows[p]
             slot, table = row.edge * heads + head, row.relation * size + lane
             signed = load(weight, slot, narrow)
-            slope = (load(grad_score, slot, narrow) - maximum(signed, zero - signed) * mean) * scales
-            store(grad_score, slot, slope)
-            slopes = spread(slope, wide)
-            to_query = slopes * (load(qkv, (3 * row.other + 1) * size + lane, wide) + load(key, table, wide))
-            result = result + to_query
-            store(grad_query, table, load(grad_query, table, wide) + to_query)
-            store(grad_key, table, load(grad_key, table, wide) + slopes * (q + load(query, table, wide)))
+            grad = (load(grad_score, slot, narrow) - maximum(signed, zero - signed) * mean) * scales
+            store(grad_score, slot, grad)
+            grads = spread(grad, wide)
+            grad_q = grads * (load(qkv, (3 * row.other + 1) * size + lane, wide) + load(key, table, wide))
+            result = result + grad_q
+            store(grad_query, table, load(grad_query, table, wide) + grad_q)
+            store(grad_key, table, load(grad_key, table, wide) + grads * (q + load(query, table, wide)))
             if grad_bias is not None:
                 place = row.relation * heads + head
-                store(grad_bias, place, load(grad_bias, place, narrow) + slope)
+                store(grad_bias, place, load(grad_bias, place, narrow) + grad)
         store(grad_qkv, 3 * i * size + lane, result)
 
 
@@ -145,15 +147,15 @@ def backward_sources(
     """The gradients of the keys and values. Edges are grouped by source."""
     real, heads = weight.dtype.type, weight.shape[1]
     narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
-    zero, boost = spread(real(0), narrow), spread(real(1 / (1 - dropout)), wide)
+    zero, rescale = spread(real(0), narrow), spread(real(1 / (1 - dropout)), wide)
     for j in range(np.uint32(first), np.uint32(last)):
-        to_key = to_value = spread(real(0), wide)
+        grad_k = grad_v = spread(real(0), wide)
         for p in range(start[j], start[j + np.uint32(1)]):
             row = rows[p]
             slot, node = row.edge * heads + head, row.other * size
             q = load(qkv, 3 * node + lane, wide) + load(query, row.relation * size + lane, wide)
-            to_key = to_key + spread(load(grad_score, slot, narrow), wide) * q
-            share = maximum(load(weight, slot, narrow), zero)
-            to_value = to_value + spread(share, wide) * load(grad_out, node + lane, wide)
-        store(grad_qkv, (3 * j + 1) * size + lane, to_key)
-        store(grad_qkv, (3 * j + 2) * size + lane, to_value * boost)
+            grad_k = grad_k + spread(load(grad_score, slot, narrow), wide) * q
+            attention = maximum(load(weight, slot, narrow), zero)
+            grad_v = grad_v + spread(attention, wide) * load(grad_out, node + lane, wide)
+        store(grad_qkv, (3 * j + 1) * size + lane, grad_k)
+        store(grad_qkv, (3 * j + 2) * size + lane, grad_v * rescale)

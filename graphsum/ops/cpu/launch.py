@@ -19,6 +19,7 @@ _EDGES_PER_PART = 8192  # at least; for fewer, starting a task costs more than i
 _EDGES_PER_TABLE_ROW = 8  # at least, in a part that has its own copy of the tables' gradients
 _MAX_PARTS = 64
 _MAX_LANES = 256  # of several heads together; more would not stay in registers
+_SOURCE, _TARGET = range(2)  # the rows of edge_index
 
 Groups = list[tuple[np.ndarray, np.ndarray]]  # what `group_edges` gives for each band
 
@@ -26,11 +27,14 @@ Groups = list[tuple[np.ndarray, np.ndarray]]  # what `group_edges` gives for eac
 def forward(
     qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
 ) -> tuple[Tensor, Tensor]:
-    nodes, plan = _readable(qkv), _Plan(qkv, edge_index, relation, tables)
-    out, weight = nodes.new_empty(len(qkv), *qkv.shape[2:]), tables.query.new_empty(len(relation), qkv.size(2))
-    arguments = *map(_array, (nodes, *tables[:4])), scale, dropout, seed, _array(out), _array(weight)
-    (by_target,) = plan.groups(1)
-    plan.run(kernels.forward, by_target, [arguments] * plan.parts)
+    """The operator's result, and the attention weights that `backward` needs."""
+    readable = _readable(qkv)
+    plan = _Plan(qkv, edge_index, relation, tables)
+    out = readable.new_empty(len(qkv), *qkv.shape[2:])
+    weight = tables.query.new_empty(len(relation), qkv.size(2))
+    inputs = map(_array, (readable, tables.query, tables.key, tables.value, tables.bias))
+    (by_target,) = plan.groups(_TARGET)
+    plan.run(kernels.forward, by_target, [(*inputs, scale, dropout, seed, _array(out), _array(weight))] * plan.parts)
     return out.to(qkv.dtype), weight
 
 
@@ -38,18 +42,22 @@ def backward(
     qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
     weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
 ) -> list[Tensor]:  # fmt: skip
+    """The gradients of `qkv` and of each table that is given."""
     readable, plan = _readable(qkv), _Plan(qkv, edge_index, relation, tables)
     copies = max(1, min(plan.parts, len(relation) // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
     sums = [None if table is None else table.new_zeros(copies, *table.shape) for table in tables[:4]]
     result = torch.empty_like(readable)
-    nodes, query, key, value, grad_qkv = map(_array, (readable, *tables[:3], result))
-    known, grad_score = (_array(weight), _array(_readable(grad_out))), _array(torch.empty_like(weight))
+    nodes, query, key, value = map(_array, (readable, tables.query, tables.key, tables.value))
+    weights, upstream, grad_score, grad_qkv = map(
+        _array, (weight, _readable(grad_out), torch.empty_like(weight), result)
+    )
 
-    by_source, by_target = plan.groups(0, 1)
-    shared = nodes, query, key, value, *known, scale, dropout, grad_score, grad_qkv
-    own = zip(*([None] * copies if table is None else _array(table) for table in sums), strict=True)
-    plan.run(kernels.backward_targets, by_target, [(*shared, *grad_tables) for grad_tables in own])
-    plan.run(kernels.backward_sources, by_source, [(nodes, query, *known, grad_score, dropout, grad_qkv)] * plan.parts)
+    by_source, by_target = plan.groups(_SOURCE, _TARGET)
+    for_targets = nodes, query, key, value, weights, upstream, scale, dropout, grad_score, grad_qkv
+    own_sums = zip(*([None] * copies if table is None else _array(table) for table in sums), strict=True)
+    plan.run(kernels.backward_targets, by_target, [(*for_targets, *grad_tables) for grad_tables in own_sums])
+    for_sources = nodes, query, weights, upstream, grad_score, dropout, grad_qkv
+    plan.run(kernels.backward_sources, by_source, [for_sources] * plan.parts)
     return [result.to(qkv.dtype), *(table.sum(0) if copies > 1 else table[0] for table in sums if table is not None)]
 
 
@@ -80,15 +88,15 @@ class _Plan:
         is_boundary = np.zeros(heads + 1, bool)
         is_boundary[ranges] = is_boundary[0] = is_boundary[heads] = True
         self._bands = list(itertools.pairwise(np.flatnonzero(is_boundary).tolist()))
-        self._is_heard = [(low <= first) & (first < high) for first, _ in self._bands]
+        self._is_attended = [(low <= first) & (first < high) for first, _ in self._bands]
 
     def groups(self, *ends: int) -> list[Groups]:
-        """The edges by their source, for end 0, or by their target, for end 1."""
+        """The edges grouped by each of these ends, `_SOURCE` or `_TARGET`."""
         found: dict[tuple[int, int], Any] = {}
 
         def sort(end: int, band: int) -> None:
             owner, other = self._ends[end], self._ends[1 - end]
-            found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_heard[band], self._nodes)
+            found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_attended[band], self._nodes)
 
         bands = range(len(self._bands))
         run_all([partial(sort, end, band) for band in bands for end in ends])
@@ -103,6 +111,6 @@ class _Plan:
             heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
             shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)
             ranges = itertools.pairwise([0, *start.searchsorted(shares).tolist(), self._nodes])
-            for nodes, rest in zip(ranges, arguments, strict=True):
-                tasks += [partial(kernel, *nodes, start, rows, *some, *rest) for some in heads]
+            for node_range, rest in zip(ranges, arguments, strict=True):
+                tasks += [partial(kernel, *node_range, start, rows, head, shape, *rest) for head, shape in heads]
         run_all(tasks[::-1])  # the widest band tends to come last

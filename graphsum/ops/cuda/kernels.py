@@ -23,12 +23,12 @@ def _layout(
 def _edges(
     rows: Tile, first: Tile, end: Tile, head: Tile, HEADS: constexpr, EDGE_BLOCK: constexpr
 ) -> tuple[Tile, Tile, Tile, Tile, Tile]:
-    """A block of edges: their slots in `weight`, sources, targets, relations, and which heads hear them."""
+    """A block of edges: their slots in `weight`, sources, targets, relations, and which heads attend along them."""
     place = first + tl.arange(0, EDGE_BLOCK)[:, None, None]
     row, exists = rows + place * 6, place < end
-    hears = (tl.load(row + 4, exists, 0) <= head) & (head < tl.load(row + 5, exists, 0))
+    attends = (tl.load(row + 4, exists, 0) <= head) & (head < tl.load(row + 5, exists, 0))
     slot = tl.load(row, exists, 0) * HEADS + head
-    return slot, tl.load(row + 1, exists, 0), tl.load(row + 2, exists, 0), tl.load(row + 3, exists, 0), hears
+    return slot, tl.load(row + 1, exists, 0), tl.load(row + 2, exists, 0), tl.load(row + 3, exists, 0), attends
 
 
 @triton.jit
@@ -50,19 +50,19 @@ def forward(
     i, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     q = _load(qkv + 3 * i * size + offset, is_real)
-    highest, mass = tl.full((1, HEAD_BLOCK, 1), -3e38, tl.float32), tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
+    highest, total = tl.full((1, HEAD_BLOCK, 1), -3e38, tl.float32), tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
     first, end = tl.load(start + i), tl.load(start + i + 1)
     while first < end:
-        slot, j, _, r, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask = hears & is_real
+        slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        mask = attends & is_real
         k = _load(qkv + (3 * j + 1) * size + offset, mask) + _load(key + r * size + offset, mask)
         score = tl.sum((q + _load(query + r * size + offset, mask)) * k, 2, keep_dims=True)
         if bias is not None:
-            score += _load(bias + r * HEADS + head, hears)
-        score = tl.where(hears, score * scale, -float("inf"))
-        tl.store(weight + slot, score, hears)
+            score += _load(bias + r * HEADS + head, attends)
+        score = tl.where(attends, score * scale, -float("inf"))
+        tl.store(weight + slot, score, attends)
         raised = tl.maximum(highest, tl.max(score, 0, keep_dims=True))
-        mass = mass * tl.exp(highest - raised) + _over_edges(tl.exp(score - raised))
+        total = total * tl.exp(highest - raised) + _over_edges(tl.exp(score - raised))
         highest = raised
         first += EDGE_BLOCK
 
@@ -70,17 +70,17 @@ def forward(
     result = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     first = tl.load(start + i)
     while first < end:
-        slot, j, _, r, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask = hears & is_real
-        share = tl.exp(tl.load(weight + slot, hears, -float("inf")) - highest) / tl.maximum(mass, 1.0)
+        slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        mask = attends & is_real
+        attention = tl.exp(tl.load(weight + slot, attends, -float("inf")) - highest) / tl.maximum(total, 1.0)
         if dropout > 0:
-            share = tl.where(tl.rand(seed, slot) < dropout, -share, share)
+            attention = tl.where(tl.rand(seed, slot) < dropout, -attention, attention)
         tl.debug_barrier()  # several threads read each score, and one replaces it
-        tl.store(weight + slot, share, hears)
+        tl.store(weight + slot, attention, attends)
         v = _load(qkv + (3 * j + 2) * size + offset, mask)
         if value is not None:
             v += _load(value + r * size + offset, mask)
-        result += _over_edges(tl.maximum(share, 0.0) * v)
+        result += _over_edges(tl.maximum(attention, 0.0) * v)
         first += EDGE_BLOCK
     tl.store(out + i * size + offset, result / (1 - dropout), is_real)
 
@@ -88,22 +88,22 @@ def forward(
 @triton.jit
 def backward_targets(
     start: Tile, rows: Tile, qkv: Tile, key: Tile, value: Tile,
-    weight: Tile, grad_out: Tile, grad_score: Tile, boost: float, scale: float, grad_qkv: Tile,
+    weight: Tile, grad_out: Tile, grad_score: Tile, rescale: float, scale: float, grad_qkv: Tile,
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
     """The gradients of the queries, and of the unscaled scores, which the other two kernels need."""
     i, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
-    upstream = _load(grad_out + i * size + offset, is_real) * boost
+    grad_result = _load(grad_out + i * size + offset, is_real) * rescale
     mean = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
     first, end = tl.load(start + i), tl.load(start + i + 1)
     while first < end:
-        slot, j, _, r, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        v = _load(qkv + (3 * j + 2) * size + offset, hears & is_real)
+        slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        v = _load(qkv + (3 * j + 2) * size + offset, attends & is_real)
         if value is not None:
-            v += _load(value + r * size + offset, hears & is_real)
-        weighted = tl.sum(upstream * v, 2, keep_dims=True) * tl.maximum(_load(weight + slot, hears), 0.0)
-        tl.store(grad_score + slot, weighted, hears)
+            v += _load(value + r * size + offset, attends & is_real)
+        weighted = tl.sum(grad_result * v, 2, keep_dims=True) * tl.maximum(_load(weight + slot, attends), 0.0)
+        tl.store(grad_score + slot, weighted, attends)
         mean += _over_edges(weighted)
         first += EDGE_BLOCK
 
@@ -111,13 +111,13 @@ def backward_targets(
     result = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     first = tl.load(start + i)
     while first < end:
-        slot, j, _, r, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask = hears & is_real
-        slope = (_load(grad_score + slot, hears) - tl.abs(_load(weight + slot, hears)) * mean) * scale
+        slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        mask = attends & is_real
+        grad = (_load(grad_score + slot, attends) - tl.abs(_load(weight + slot, attends)) * mean) * scale
         tl.debug_barrier()
-        tl.store(grad_score + slot, slope, hears)
+        tl.store(grad_score + slot, grad, attends)
         k = _load(qkv + (3 * j + 1) * size + offset, mask) + _load(key + r * size + offset, mask)
-        result += _over_edges(slope * k)
+        result += _over_edges(grad * k)
         first += EDGE_BLOCK
     tl.store(grad_qkv + 3 * i * size + offset, result, is_real)
 
@@ -125,31 +125,31 @@ def backward_targets(
 @triton.jit
 def backward_sources(
     start: Tile, rows: Tile, qkv: Tile, query: Tile,
-    weight: Tile, grad_out: Tile, grad_score: Tile, boost: float, grad_qkv: Tile,
+    weight: Tile, grad_out: Tile, grad_score: Tile, rescale: float, grad_qkv: Tile,
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
     """The gradients of the keys and values."""
     j, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
-    to_key = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
-    to_value = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
+    grad_k = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
+    grad_v = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     first, end = tl.load(start + j), tl.load(start + j + 1)
     while first < end:
-        slot, _, i, r, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask = hears & is_real
+        slot, _, i, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        mask = attends & is_real
         q = _load(qkv + 3 * i * size + offset, mask) + _load(query + r * size + offset, mask)
-        to_key += _over_edges(_load(grad_score + slot, hears) * q)
-        share = tl.maximum(_load(weight + slot, hears), 0.0)
-        to_value += _over_edges(share * _load(grad_out + i * size + offset, mask))
+        grad_k += _over_edges(_load(grad_score + slot, attends) * q)
+        attention = tl.maximum(_load(weight + slot, attends), 0.0)
+        grad_v += _over_edges(attention * _load(grad_out + i * size + offset, mask))
         first += EDGE_BLOCK
-    tl.store(grad_qkv + (3 * j + 1) * size + offset, to_key, is_real)
-    tl.store(grad_qkv + (3 * j + 2) * size + offset, to_value * boost, is_real)
+    tl.store(grad_qkv + (3 * j + 1) * size + offset, grad_k, is_real)
+    tl.store(grad_qkv + (3 * j + 2) * size + offset, grad_v * rescale, is_real)
 
 
 @triton.jit
 def backward_relations(
     start: Tile, rows: Tile, qkv: Tile, query: Tile, key: Tile,
-    weight: Tile, grad_out: Tile, grad_score: Tile, boost: float,
+    weight: Tile, grad_out: Tile, grad_score: Tile, rescale: float,
     grad_query: Tile, grad_key: Tile, grad_value: Tile, grad_bias: Tile,
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
@@ -158,23 +158,23 @@ def backward_relations(
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     keys = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     queries = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
-    upstream = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
-    slopes = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
+    grad_result = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
+    grads = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
     first, end = tl.load(start + r) + part * EDGE_BLOCK, tl.load(start + r + 1)
     while first < end:
-        slot, j, i, _, hears = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask, slope = hears & is_real, _load(grad_score + slot, hears)
-        slopes += _over_edges(slope)
-        keys += _over_edges(slope * _load(qkv + (3 * j + 1) * size + offset, mask))
-        queries += _over_edges(slope * _load(qkv + 3 * i * size + offset, mask))
+        slot, j, i, _, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
+        mask, grad = attends & is_real, _load(grad_score + slot, attends)
+        grads += _over_edges(grad)
+        keys += _over_edges(grad * _load(qkv + (3 * j + 1) * size + offset, mask))
+        queries += _over_edges(grad * _load(qkv + 3 * i * size + offset, mask))
         if grad_value is not None:
-            share = tl.maximum(_load(weight + slot, hears), 0.0)
-            upstream += _over_edges(share * _load(grad_out + i * size + offset, mask))
+            attention = tl.maximum(_load(weight + slot, attends), 0.0)
+            grad_result += _over_edges(attention * _load(grad_out + i * size + offset, mask))
         first += tl.num_programs(1) * EDGE_BLOCK
     row = part * tl.num_programs(0) + r
-    tl.store(grad_query + row * size + offset, keys + slopes * _load(key + r * size + offset, is_real), is_real)
-    tl.store(grad_key + row * size + offset, queries + slopes * _load(query + r * size + offset, is_real), is_real)
+    tl.store(grad_query + row * size + offset, keys + grads * _load(key + r * size + offset, is_real), is_real)
+    tl.store(grad_key + row * size + offset, queries + grads * _load(query + r * size + offset, is_real), is_real)
     if grad_value is not None:
-        tl.store(grad_value + row * size + offset, upstream * boost, is_real)
+        tl.store(grad_value + row * size + offset, grad_result * rescale, is_real)
     if grad_bias is not None:
-        tl.store(grad_bias + row * HEADS + head, slopes, head < HEADS)
+        tl.store(grad_bias + row * HEADS + head, grads, head < HEADS)

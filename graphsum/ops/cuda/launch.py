@@ -16,6 +16,7 @@ _EDGES_PER_PART = 64  # of a relation's group, on average; trees have few relati
 def forward(
     qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
 ) -> tuple[Tensor, Tensor]:
+    """The operator's result, and the attention weights that `backward` needs."""
     nodes, _, heads, width = qkv.shape
     out, weight = qkv.new_empty(nodes, heads, width), tables.query.new_zeros(len(relation), heads)
     edges = _grouped(edge_index[1], nodes, edge_index, relation, tables)
@@ -27,18 +28,21 @@ def backward(
     qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
     weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
 ) -> list[Tensor]:  # fmt: skip
-    nodes, rows = len(qkv), len(tables.query)
-    by_source, by_target, by_relation = (
-        _grouped(*owners, edge_index, relation, tables)
-        for owners in ((edge_index[0], nodes), (edge_index[1], nodes), (relation, rows))
-    )
-    grad_qkv, known = torch.empty_like(qkv), (weight, grad_out, torch.empty_like(weight), 1 / (1 - dropout))
-    _launch(kernels.backward_targets, (nodes,), by_target, qkv, tables.key, tables.value, *known, scale, grad_qkv)
-    _launch(kernels.backward_sources, (nodes,), by_source, qkv, tables.query, *known, grad_qkv)
+    """The gradients of `qkv` and of each table that is given."""
+    nodes = len(qkv)
+    rows = len(tables.query)
+    by_source = _grouped(edge_index[0], nodes, edge_index, relation, tables)
+    by_target = _grouped(edge_index[1], nodes, edge_index, relation, tables)
+    by_relation = _grouped(relation, rows, edge_index, relation, tables)
+    grad_qkv = torch.empty_like(qkv)
+    grad_score = torch.empty_like(weight)
+    shared = weight, grad_out, grad_score, 1 / (1 - dropout)  # every backward kernel takes these
+    _launch(kernels.backward_targets, (nodes,), by_target, qkv, tables.key, tables.value, *shared, scale, grad_qkv)
+    _launch(kernels.backward_sources, (nodes,), by_source, qkv, tables.query, *shared, grad_qkv)
     # Each part has its own copy of the sums, so no atomic addition makes the result vary.
     parts = min(max(1, len(relation) // (max(1, rows) * _EDGES_PER_PART)), 1024)
     sums = [None if table is None else table.new_empty(parts, *table.shape) for table in tables[:4]]
-    _launch(kernels.backward_relations, (rows, parts), by_relation, qkv, *tables[:2], *known, *sums)
+    _launch(kernels.backward_relations, (rows, parts), by_relation, qkv, tables.query, tables.key, *shared, *sums)
     return [grad_qkv, *(part.sum(0) for part in sums if part is not None)]
 
 

@@ -108,7 +108,7 @@ def test_compiles_for_sm_90(name, dtype, has_all_tables, tmp_path, monkeypatch):
     kernel, constants = getattr(cuda.kernels, name), cuda.tile_sizes(8, 32)
     if not has_all_tables:
         constants |= {argument: None for argument in kernel.arg_names if argument.endswith(("value", "bias"))}
-    types = dict.fromkeys(["start", "rows"], "*i64") | dict.fromkeys(["scale", "dropout", "boost"], "fp32")
+    types = dict.fromkeys(["start", "rows"], "*i64") | dict.fromkeys(["scale", "dropout", "rescale"], "fp32")
     types |= dict.fromkeys(["qkv", "out", "grad_out", "grad_qkv"], f"*{dtype}") | {"seed": "i64"}
     types |= dict.fromkeys(constants, "constexpr")
     source = triton.compiler.ASTSource(kernel, {arg: types.get(arg, "*fp32") for arg in kernel.arg_names}, constants)
