@@ -78,7 +78,7 @@ class Subject:
     def search(self, **options):
         return search([self.network], [self.batch()], self.vocabulary, SearchOptions(**options))
 
-    def heard(self, state):
+    def receptive_field(self, state):
         """The nodes whose features reach one of the encoder's states."""
         batch = self.batch()
         x = torch.randn(batch.num_nodes, 32, requires_grad=True)

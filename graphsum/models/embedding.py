@@ -1,5 +1,7 @@
 """From a batch's pieces to node features, and from node states back to pieces."""
 
+from typing import NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -9,7 +11,21 @@ from graphsum.models.encoders.base import Encoded
 from graphsum.models.sequences import Memory, Packing
 from graphsum.text.pieces import MAX_PIECES, STYLES
 
-_KINDS = 3
+_KINDS = 3  # the values of node_kind
+
+
+class Embedded(NamedTuple):
+    """A batch's input, as vectors."""
+
+    nodes: Tensor  # [N, width], what the encoder reads
+    pieces: Tensor  # [pieces, width], what each piece adds to its node's state for the decoder
+
+
+class VisiblePieces(NamedTuple):
+    """The pieces that the decoder attends to, in order."""
+
+    piece: Tensor  # each one's number in the batch
+    state: Tensor  # and its row in the encoder's states
 
 
 class PieceEmbedding(nn.Module):
@@ -24,8 +40,7 @@ class PieceEmbedding(nn.Module):
         self.previous_gain = nn.Parameter(0.5 * torch.randn(width))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, batch: GraphBatch) -> tuple[Tensor, Tensor]:
-        """Node features [N, width], and what each piece adds to its node's state [pieces, width]."""
+    def forward(self, batch: GraphBatch) -> Embedded:
         plain = F.embedding(batch.piece_id, self.table) * self.table.size(1) ** 0.5
         role = batch.node_kind[batch.piece_node] * STYLES + batch.piece_style
         gain = F.embedding(batch.piece_rank % MAX_PIECES, self.rank_gain)
@@ -34,12 +49,15 @@ class PieceEmbedding(nn.Module):
         nodes = nodes * torch.bincount(batch.piece_node).rsqrt().unsqueeze(1)
         # A piece shows the one before it, which is how the decoder finds the next piece of a word that it copies.
         follows = batch.piece_rank.nonzero().squeeze(1)
-        return nodes, pieces.index_add(0, follows, plain.index_select(0, follows - 1) * self.previous_gain)
+        previous = plain.index_select(0, follows - 1) * self.previous_gain
+        return Embedded(nodes, pieces.index_add(0, follows, previous))
 
     def memory(self, encoded: Encoded, pieces: Tensor, batch: GraphBatch) -> Memory:
+        """What the decoder attends to: each visible piece's embedding plus its node's state, padded by graph."""
         piece, state = pieces_in_view(encoded, batch)
         node = batch.piece_node[piece]
-        packing, is_text = Packing.of(torch.bincount(batch.batch[node])), batch.node_kind[node] > 0
+        packing = Packing.of(torch.bincount(batch.batch[node]))
+        is_text = batch.node_kind[node] > 0
         pieces = pieces if encoded.node is None else pieces.index_select(0, piece)
         return Memory(
             states=packing.pad(self.norm(encoded.states.index_select(0, state) + pieces)),
@@ -49,10 +67,12 @@ class PieceEmbedding(nn.Module):
         )
 
 
-def pieces_in_view(encoded: Encoded, batch: GraphBatch) -> tuple[Tensor, Tensor]:
+def pieces_in_view(encoded: Encoded, batch: GraphBatch) -> VisiblePieces:
     """The pieces that the decoder sees, in order, and the row of each in the encoder's states."""
     if encoded.node is None:
-        return torch.arange(len(batch.piece_node), device=batch.piece_node.device), batch.piece_node
+        return VisiblePieces(torch.arange(len(batch.piece_node), device=batch.piece_node.device), batch.piece_node)
     counts = torch.bincount(batch.piece_node)
+    first_piece = counts.cumsum(0) - counts
     state = torch.repeat_interleave(counts[encoded.node])
-    return (counts.cumsum(0) - counts)[encoded.node][state] + Packing.of(counts[encoded.node]).position, state
+    rank = Packing.of(counts[encoded.node]).position
+    return VisiblePieces(first_piece[encoded.node][state] + rank, state)

@@ -1,5 +1,7 @@
 """From decoder states to the next piece, written from the vocabulary or copied from the graph."""
 
+from typing import NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -10,6 +12,13 @@ from graphsum.nn.logsumexp import linear_logsumexp
 _IMPOSSIBLE = -1e9  # −inf would give NaN gradients where nothing can be copied
 
 
+class Losses(NamedTuple):
+    """The losses of some packed texts."""
+
+    total: Tensor  # label-smoothed, and summed over all pieces
+    nll: Tensor  # [T], each piece's negative log-likelihood
+
+
 class Output(nn.Module):
     """One softmax over the vocabulary and the graph's pieces. A piece's probability is the sum over its places."""
 
@@ -18,12 +27,13 @@ class Output(nn.Module):
         self.copy_query = nn.Linear(width, width) if copying else None
 
     def log_probabilities(self, states: Tensor, table: Tensor, memory: Memory) -> Tensor:
-        """[B, K, width] to [B, K, vocabulary]."""
+        """The log-probability of each next piece, [B, K, vocabulary], from the decoder's states [B, K, width]."""
         logits = F.linear(states, table).float()
         if self.copy_query is None:
             return logits.log_softmax(-1)
         copy_logits = _copy_logits(self.copy_query(states), memory)
-        written, copied = torch.cat([logits, copy_logits], -1).softmax(-1).split([len(table), copy_logits.size(-1)], -1)
+        joint = torch.cat([logits, copy_logits], -1).softmax(-1)
+        written, copied = joint.split([len(table), copy_logits.size(-1)], -1)
         probability = written.scatter_add(-1, memory.ids.unsqueeze(1).expand_as(copied), copied)
         return probability.clamp_min_(torch.finfo(probability.dtype).tiny).log_()
 
@@ -33,12 +43,13 @@ class Output(nn.Module):
             return states.new_zeros(len(targets), memory.ids.size(1))
         copied = _copy_logits(self.copy_query(states).unsqueeze(0), memory)[0]
         copied = copied.masked_fill(memory.ids != targets.unsqueeze(1), _IMPOSSIBLE)
-        return torch.cat([(states * table[targets]).sum(-1, keepdim=True), copied], 1).softmax(1)[:, 1:]
+        written = (states * table[targets]).sum(-1, keepdim=True)
+        return torch.cat([written, copied], 1).softmax(1)[:, 1:]
 
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
-    ) -> tuple[Tensor, Tensor]:
-        """For packed states: the summed label-smoothed loss, and each target's negative log-likelihood."""
+    ) -> Losses:
+        """The losses of predicting `targets` [T] from the decoder's packed `states` [T, width]."""
         normalizer = linear_logsumexp(states, table)
         queries = None if self.copy_query is None else self.copy_query(states)
         target_logit = (states * F.embedding(targets, table)).sum(-1)
@@ -49,7 +60,7 @@ class Output(nn.Module):
             target_logit = torch.logaddexp(target_logit, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
         nll = normalizer - target_logit
         uniform_nll = normalizer.sum() - (states.sum(0) * table.mean(0)).sum()
-        return torch.lerp(nll.sum(), uniform_nll, smoothing), nll
+        return Losses(torch.lerp(nll.sum(), uniform_nll, smoothing), nll)
 
 
 def _copy_logits(queries: Tensor, memory: Memory) -> Tensor:

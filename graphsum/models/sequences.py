@@ -34,6 +34,7 @@ class Packing:
         return grid.index_copy_(0, self.slot, packed).unflatten(0, (self.rows, self.length))
 
     def unpad(self, padded: Tensor) -> Tensor:
+        """[B, L, ...] to [items, ...]."""
         return padded.flatten(0, 1).index_select(0, self.slot)
 
 
@@ -53,6 +54,7 @@ def shifted(ids: Tensor, lengths: Tensor) -> tuple[Tensor, Packing]:
 
 
 def sinusoids(position: Tensor, width: int) -> Tensor:
+    """The Transformer's position encoding, with all sines before the cosines. [..., width]"""
     frequency = 10_000 ** -(torch.arange(0, width, 2, device=position.device) / width)
     angle = position.unsqueeze(-1) * frequency
     return torch.cat([angle.sin(), angle.cos()], -1)[..., :width]

@@ -21,7 +21,8 @@ class BiLSTM(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         packing = Packing.of(lengths, spare_rows=True)
-        mirror = torch.arange(len(x), device=x.device) + lengths.repeat_interleave(lengths) - 1 - 2 * packing.position
+        to_mirror = lengths.repeat_interleave(lengths) - 1 - 2 * packing.position
+        mirror = torch.arange(len(x), device=x.device) + to_mirror  # the item as far from the sequence's other end
         for layer in self.layers:
             x = layer(x, packing, mirror)
         return self.norm(x)
@@ -32,16 +33,19 @@ class BiLSTMLayer(nn.Module):
 
     def __init__(self, width: int, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.dropout, self.norm = dropout, nn.LayerNorm(width)
+        self.dropout = dropout
+        self.norm = nn.LayerNorm(width)
         self.forward_lstm, self.backward_lstm = (nn.LSTM(width, hidden, batch_first=True) for _ in range(2))
         self.output = nn.Linear(2 * hidden, width)
         use_stored_names(self)
 
     def forward(self, x: Tensor, packing: Packing, mirror: Tensor) -> Tensor:
         normed = self.norm(x)
-        ahead = packing.unpad(self.forward_lstm(packing.pad(normed))[0])
-        back = packing.unpad(self.backward_lstm(packing.pad(normed.index_select(0, mirror)))[0]).index_select(0, mirror)
-        return dropout(self.output(torch.cat([ahead, back], 1)), self.dropout, self.training, add_to=x)
+        forward, _ = self.forward_lstm(packing.pad(normed))
+        forward = packing.unpad(forward)
+        backward, _ = self.backward_lstm(packing.pad(normed.index_select(0, mirror)))
+        backward = packing.unpad(backward).index_select(0, mirror)
+        return dropout(self.output(torch.cat([forward, backward], 1)), self.dropout, self.training, add_to=x)
 
 
 class FullAttention(nn.Module):
@@ -49,14 +53,16 @@ class FullAttention(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads, self.qkv = heads, nn.Linear(width, 3 * width)
+        self.heads = heads
+        self.qkv = nn.Linear(width, 3 * width)
 
     def forward(self, x: Tensor, packing: Packing, mask: Tensor, relation: Tensor) -> Tensor:
         query, key, value = packing.pad(self.qkv(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        return packing.unpad(self.attend(query, key, value, mask, relation).transpose(1, 2).flatten(2))
+        attended = self.attend(query, key, value, mask, relation)
+        return packing.unpad(attended.transpose(1, 2).flatten(2))
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
-        """Each is [B, heads, L, d]. `mask` is to be added to the scores."""
+        """Attention with queries, keys, values and a result of [B, heads, L, d]. `mask` is added to the scores."""
         raise NotImplementedError
 
 
@@ -72,15 +78,13 @@ class RelativeAttention(FullAttention):
         """`relation` is i − j, [L, L]."""
         row = relation.clamp(-self.max_distance, self.max_distance) + self.max_distance
         # Products with one-hot rows are several times faster than gathers, above all backwards.
-        chosen, scale = (
-            torch.eye(self.tables.size(1), dtype=query.dtype, device=query.device)[row],
-            (3 * query.size(-1)) ** -0.5,
-        )
+        one_hot = torch.eye(self.tables.size(1), dtype=query.dtype, device=query.device)[row]
+        scale = (3 * query.size(-1)) ** -0.5
         query_table, key_table, value_table = self.tables
-        scores = query @ key.mT + torch.einsum("bhir,ijr->bhij", query @ key_table.T, chosen)
-        scores = scores + torch.einsum("bhjr,jir->bhij", key @ query_table.T, chosen)
+        scores = query @ key.mT + torch.einsum("bhir,ijr->bhij", query @ key_table.T, one_hot)
+        scores = scores + torch.einsum("bhjr,jir->bhij", key @ query_table.T, one_hot)
         weights = torch.add(mask.to(scores.dtype), scores, alpha=scale).softmax(-1)
-        return weights @ value + torch.einsum("bhij,ijr->bhir", weights, chosen) @ value_table
+        return weights @ value + torch.einsum("bhij,ijr->bhir", weights, one_hot) @ value_table
 
 
 class Transformer(EncoderStack):
@@ -96,5 +100,5 @@ class Transformer(EncoderStack):
 
 
 def sequences_per_batch(length: int) -> int:
-    """As many as keep full attention's scores to some hundred megabytes."""
+    """How many sequences of this length keep full attention's scores to some hundred megabytes."""
     return max(1, 4_000_000 // length**2)

@@ -48,8 +48,11 @@ def tokens(batch: GraphBatch) -> Items:
 
 def calls(batch: GraphBatch) -> Items:
     """The root, and then the names before each list of arguments. The tree must hold all tokens."""
-    parent, kinds, texts = parents_of(batch), batch.node_kind.tolist(), batch.node_token
-    found, name = np.flatnonzero(parent < 0).tolist(), list[int]()
+    parent = parents_of(batch)
+    kinds = batch.node_kind.tolist()
+    texts = batch.node_token
+    found = np.flatnonzero(parent < 0).tolist()
+    name: list[int] = []
     for leaf in leaves_of(parent).tolist():
         if kinds[leaf] != SYNTAX:
             name = [*name, leaf] if name and name[-1] == leaf - 1 else [leaf]  # sub-tokens stand side by side
@@ -72,8 +75,8 @@ def linearized(batch: GraphBatch) -> Items:
     An edge may be followed backwards, which the mark of its source says. A node that was seen is named again.
     """
     incoming = torch.bincount(batch.edge_index[1], minlength=batch.num_nodes)
-    is_tangled = torch.isin(batch.batch, batch.batch[incoming > 1])
-    starts = torch.argsort(2 * batch.batch + (is_tangled | (incoming > 0)), stable=True)
+    is_not_forest = torch.isin(batch.batch, batch.batch[incoming > 1])
+    starts = torch.argsort(2 * batch.batch + (is_not_forest | (incoming > 0)), stable=True)
     return _traverse(batch, starts.tolist(), (CLOSE,))
 
 
@@ -91,15 +94,17 @@ def _labels(nodes: np.ndarray) -> Items:
 
 
 def _traverse(batch: GraphBatch, starts: list[int], closing: tuple[int, ...]) -> Items:
+    """Depth first from each start that is still unseen. A node's last items have the marks in `closing`."""
     edges = list(enumerate(zip(*batch.edge_index.tolist(), strict=True)))
-    steps: list[list[tuple[int, int, int]]] = [[] for _ in range(batch.num_nodes)]  # node, mark, edge
+    neighbours: list[list[tuple[int, int, int]]] = [[] for _ in range(batch.num_nodes)]  # node, mark, edge
     for edge, (source, target) in edges:
-        steps[source].append((target, LABEL, edge))
+        neighbours[source].append((target, LABEL, edge))
     for edge, (source, target) in edges:
-        steps[target].append((source, INVERSE_LABEL, edge))
+        neighbours[target].append((source, INVERSE_LABEL, edge))
 
     items: list[tuple[int, int]] = []
-    seen, followed = set[int](), set[int]()
+    seen = set[int]()
+    followed = set[int]()
     for start in starts:
         pending = [] if start in seen else [(start, LABEL, -1 - start)]
         while pending:
@@ -111,5 +116,6 @@ def _traverse(batch: GraphBatch, starts: list[int], closing: tuple[int, ...]) ->
                 items += [(node, mark)] if node in seen else [(node, OPEN), (node, mark)]
                 if node not in seen:
                     seen.add(node)
-                    pending += [*((node, last, 0) for last in reversed(closing)), *reversed(steps[node])]
-    return Items(*torch.from_numpy(np.array(items).T.copy()))
+                    pending += [*((node, last, 0) for last in reversed(closing)), *reversed(neighbours[node])]
+    nodes, marks = torch.from_numpy(np.array(items).T.copy())
+    return Items(nodes, marks)

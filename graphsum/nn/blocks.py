@@ -21,7 +21,8 @@ def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None
     random_bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
     # 1 where the byte is at least `dropped`. Arithmetic on bytes is vectorized, and a comparison is not.
     keep = random_bits.view(torch.uint8)[: x.numel()].view(x.shape).clamp_(dropped - 1, dropped).sub_(dropped - 1)
-    masked, scale = x * keep.to(x.dtype), 256 / (256 - dropped)
+    masked = x * keep.to(x.dtype)
+    scale = 256 / (256 - dropped)
     return masked * scale if add_to is None else torch.add(add_to, masked, alpha=scale)
 
 

@@ -35,8 +35,12 @@ class RelationConv(MessagePassing):
         check_options(backend, dropout)
         if heads < 1 or out_channels < 1:
             raise InputError("the layer needs at least one head and one output channel")
-        self.in_channels, self.out_channels, self.heads = in_channels, out_channels, heads
-        self.concat, self.dropout, self.backend = concat, dropout, backend
+        self.in_channels = in_channels
+        self.out_channels = out_channels
+        self.heads = heads
+        self.concat = concat
+        self.dropout = dropout
+        self.backend = backend
         self.lin_qkv = Linear(
             in_channels, 3 * heads * out_channels, bias=bias, weight_initializer="glorot", bias_initializer="zeros"
         )

@@ -86,7 +86,9 @@ class RelationEncoder(nn.Module):
         super().__init__()
         if channels < 2 or channels % 2 or num_layers < 1:
             raise InputError(f"needs an even number of channels and at least 1 layer, not {channels} and {num_layers}")
-        self.num_roles, self.channels, self.num_layers = num_roles, channels, num_layers
+        self.num_roles = num_roles
+        self.channels = channels
+        self.num_layers = num_layers
         self.embedding = nn.Embedding(num_labels(num_roles), label_channels)
         widths = [label_channels] + [channels // 2] * (num_layers - 1)
         self.forward_cells = nn.ModuleList(nn.GRUCell(width, channels // 2) for width in widths)

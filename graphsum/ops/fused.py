@@ -24,7 +24,8 @@ def attend(
 ) -> Tensor:
     """`relation_attention` by the fused kernels, which take every table with a row for each head."""
     dtype = torch.promote_types(qkv.dtype, torch.float32)
-    rows, heads = tables.query.size(0), qkv.size(2)
+    rows = tables.query.size(0)
+    heads = qkv.size(2)
     query, key, value, bias = (
         None if table is None else table.to(dtype).expand(rows, heads, *table.shape[2:])
         for table in (tables.query, tables.key, tables.value, tables.bias)

@@ -36,7 +36,9 @@ def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Rela
         raise InputError(f"edge_index and the relation ids must have the shapes [2, E] and [E], not {shapes}")
     if edge_index.is_floating_point() or relation.is_floating_point():
         raise InputError("edge_index and the relation ids must be integers")
-    rows, heads, width = tables.query.size(0), qkv.size(2), qkv.size(3)
+    rows = tables.query.size(0)
+    heads = qkv.size(2)
+    width = qkv.size(3)
     for name, table in zip(Relations._fields, tables, strict=True):
         row = () if name == "bias" else (width,)
         allowed = [(rows, 2)] if name == "head_range" else [(rows, 1, *row), (rows, heads, *row)]

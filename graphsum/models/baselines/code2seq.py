@@ -35,7 +35,9 @@ class Code2SeqConfig(PathsConfig):
     hidden: PositiveInt = 224
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
-        return Code2Seq(self, width, dropout, BiLSTM(width, self.hidden, 1, dropout), BiLSTM(width, width, 0, dropout))
+        along = BiLSTM(width, self.hidden, layers=1, dropout=dropout)
+        across = BiLSTM(width, width, layers=0, dropout=dropout)  # only a norm
+        return Code2Seq(self, width, dropout, along, across)
 
 
 class Code2SeqTransformerConfig(PathsConfig):
@@ -49,7 +51,7 @@ class Code2SeqTransformerConfig(PathsConfig):
             attentions = [RelativeAttention(width, self.heads, self.max_path_length) for _ in range(self.layers)]
             return Transformer(attentions, width, self.feed_forward, dropout)
 
-        return Code2Seq(self, width, dropout, transformer(), transformer())
+        return Code2Seq(self, width, dropout, along=transformer(), across=transformer())
 
 
 class Code2Seq(TreeEncoder):
@@ -59,13 +61,17 @@ class Code2Seq(TreeEncoder):
 
     def __init__(self, config: PathsConfig, width: int, dropout: float, along: nn.Module, across: nn.Module) -> None:
         super().__init__()
-        self.config, self.dropout, self.along, self.across = config, dropout, along, across
+        self.config = config
+        self.dropout = dropout
+        self.along = along
+        self.across = across
         self.peak = nn.Parameter(0.5 * torch.randn(width))
         self.combine = nn.Linear(3 * width, width)
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         """Training draws new paths each time. Otherwise a tree always has the same."""
-        seed, found = int(torch.randint(2**62, ())) if self.training else 0, []
+        seed = int(torch.randint(2**62, ())) if self.training else 0
+        found = []
         for first, parent in trees_of(batch):
             random = np.random.default_rng([seed, first if self.training else 0])
             leaves, between, peak = leaf_paths(parent, self.config.paths, self.config.max_path_length, random)
@@ -74,15 +80,22 @@ class Code2Seq(TreeEncoder):
         labels = np.append(np.unique(batch.node_token, return_inverse=True)[1], -1)
         keys = np.column_stack([labels[between], peak])
         _, example, route = np.unique(keys, return_index=True, return_inverse=True, axis=0)
-        batch.paths = Paths(*map(torch.from_numpy, (leaves, route.ravel(), between[example], peak[example])))
+        batch.paths = Paths(
+            leaves=torch.from_numpy(leaves),
+            route=torch.from_numpy(route.ravel()),
+            between=torch.from_numpy(between[example]),
+            peak=torch.from_numpy(peak[example]),
+        )
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         paths: Paths = batch.paths
         route, place = (paths.between >= 0).nonzero().unbind(1)
-        steps = x.index_select(0, paths.between[route, place]) + (place == paths.peak[route]).unsqueeze(1) * self.peak
+        is_peak = place == paths.peak[route]
+        steps = x.index_select(0, paths.between[route, place]) + is_peak.unsqueeze(1) * self.peak
         routes = scatter(self.along(steps, torch.bincount(route)), route, reduce="mean")
         ends = x.index_select(0, paths.leaves.flatten()).view(len(paths.leaves), -1)
         joined = dropout(torch.cat([ends, routes.index_select(0, paths.route)], 1), self.dropout, self.training)
-        node, vectors = paths.leaves[:, 0], self.combine(joined).tanh().float()
+        node = paths.leaves[:, 0]
+        vectors = self.combine(joined).tanh().float()
         return Encoded(self.across(vectors, torch.bincount(batch.batch[node])), node=node)

@@ -49,7 +49,8 @@ class DistanceAttention(FullAttention):
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
         """`relation` holds each distance's bins, [distances, B, L, L]."""
-        encoded, scores = sinusoids(torch.from_numpy(_BIN_VALUES).to(query.device), _SINUSOIDS), query @ key.mT
+        encoded = sinusoids(torch.from_numpy(_BIN_VALUES).to(query.device), _SINUSOIDS)
+        scores = query @ key.mT
         spare_rows = len(scores) - relation.size(1)
         margin = scores.size(-1) - relation.size(-1)
         relation = F.pad(relation, (0, margin, 0, margin, 0, spare_rows))
@@ -60,6 +61,8 @@ class DistanceAttention(FullAttention):
 
 
 class CodeTransformer(TreeEncoder):
+    """Reads a tree's leaves, each with its parent's type."""
+
     max_nodes = MAX_LENGTH
 
     def __init__(self, config: CodeTransformerConfig, width: int, dropout: float) -> None:
@@ -74,18 +77,21 @@ class CodeTransformer(TreeEncoder):
     def transform(self, batch: GraphBatch) -> GraphBatch:
         batch.tokens = tokens(batch)
         lengths = torch.bincount(batch.batch[batch.tokens.node]).tolist()
-        bins, owners = np.zeros((_DISTANCES, len(lengths), max(lengths), max(lengths)), np.uint8), []
-        for row, ((first, parent), leaves) in enumerate(
-            zip(trees_of(batch), batch.tokens.node.split(lengths), strict=True)
-        ):
-            own, place = leaves.numpy() - first, np.arange(len(leaves))
+        bins = np.zeros((_DISTANCES, len(lengths), max(lengths), max(lengths)), np.uint8)
+        token_parents = []
+        leaves_by_tree = batch.tokens.node.split(lengths)
+        for row, (first, parent) in enumerate(trees_of(batch)):
+            leaves = leaves_by_tree[row]
+            own = leaves.numpy() - first
+            place = np.arange(len(leaves))
             above = np.where(parent[own] >= 0, parent[own], own)
             # A keyword or a sign stands for the construct that it is part of.
             anchors = np.where(batch.node_kind[leaves].numpy() == SYNTAX, above, own)
             distances = [*tree_distances(parent, anchors), place[:, None] - place]
             bins[:, row, : len(own), : len(own)] = np.searchsorted(_BIN_EDGES, distances)
-            owners.append(above + first)
-        batch.distance_bins, batch.token_parent = torch.from_numpy(bins), torch.from_numpy(np.concatenate(owners))
+            token_parents.append(above + first)
+        batch.distance_bins = torch.from_numpy(bins)
+        batch.token_parent = torch.from_numpy(np.concatenate(token_parents))
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:

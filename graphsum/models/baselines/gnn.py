@@ -72,6 +72,8 @@ class LocalTransformerConfig(GNNConfig):
 
 
 class GCNByRelation(nn.Module):
+    """The sum of a `GCNConv` for each edge type."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.convs = nn.ModuleList(GCNConv(width, width) for _ in range(_RELATIONS))
@@ -90,7 +92,7 @@ class TypedEdges(nn.Module):
         use_stored_names(self)
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor) -> Tensor:
-        edge_index, edge_type = add_self_loops(edge_index, edge_type, _RELATIONS, len(x))
+        edge_index, edge_type = add_self_loops(edge_index, edge_type, fill_value=_RELATIONS, num_nodes=len(x))
         return self.conv(x, edge_index, F.one_hot(edge_type, _RELATIONS + 1).to(x.dtype))
 
 
@@ -99,20 +101,24 @@ class PlainStack(nn.Module):
 
     def __init__(self, convs: list[nn.Module], dropout: float) -> None:
         super().__init__()
-        self.convs, self.dropout = nn.ModuleList(convs), dropout
+        self.convs = nn.ModuleList(convs)
+        self.dropout = dropout
 
     def run(self, x: Tensor, *edges: Tensor) -> Tensor:
         for layer, conv in enumerate(self.convs):
-            x = conv(dropout(x.relu(), self.dropout, self.training) if layer else x, *edges)
+            if layer:
+                x = dropout(x.relu(), self.dropout, self.training)
+            x = conv(x, *edges)
         return x.float()
 
 
 class TreeGNN(TreeEncoder):
-    """On AST-Trans's pairs, without their distances."""
+    """A GNN over the pairs that AST-Trans relates, without their distances."""
 
     def __init__(self, stack: EncoderStack | PlainStack, relations: TreeRelations) -> None:
         super().__init__()
-        self.stack, self.relations = stack, relations
+        self.stack = stack
+        self.relations = relations
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         return self.relations(batch)
@@ -122,11 +128,12 @@ class TreeGNN(TreeEncoder):
 
 
 class GraphGNN(Encoder):
-    """On a graph's own edges and their reverses."""
+    """A GNN over a graph's own edges and their reverses."""
 
     def __init__(self, stack: EncoderStack | PlainStack, roles: nn.Parameter) -> None:
         super().__init__()
-        self.stack, self.roles = stack, roles
+        self.stack = stack
+        self.roles = roles
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         edges = batch.edge_index

@@ -27,22 +27,30 @@ class GraphLSTM(Encoder):
 
     def __init__(self, steps: int, width: int, dropout: float, num_roles: int) -> None:
         super().__init__()
-        self.steps, self.dropout = steps, dropout
+        self.steps = steps
+        self.dropout = dropout
         self.labels = nn.Parameter(torch.randn(num_roles, width))
         self.neighbour = nn.Linear(width, width)
-        self.from_input, self.from_states = nn.Linear(3 * width, 4 * width), nn.Linear(2 * width, 4 * width, bias=False)
-        self.output, self.norm = nn.Linear(width, width), nn.LayerNorm(width)
+        self.from_input = nn.Linear(3 * width, 4 * width)
+        self.from_states = nn.Linear(2 * width, 4 * width, bias=False)
+        self.output = nn.Linear(width, width)
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         x = with_position_and_roles(x, batch)
         directions = (batch.edge_index, batch.edge_index.flip(0))
-        label, neighbour = F.embedding(batch.edge_role, self.labels), self.neighbour(x)
-        edges = (scatter((label + neighbour[far]).tanh(), near, dim_size=len(x)) for far, near in directions)
-        inputs = self.from_input(torch.cat([x, *edges], 1))
+        label = F.embedding(batch.edge_role, self.labels)
+        neighbour = self.neighbour(x)
+        edge_sums = (
+            scatter((label + neighbour[source]).tanh(), target, dim_size=len(x)) for source, target in directions
+        )
+        inputs = self.from_input(torch.cat([x, *edge_sums], 1))
         state = cell = torch.zeros_like(x)
         for _ in range(self.steps):
-            heard = [scatter(state.index_select(0, far), near, dim_size=len(x)) for far, near in directions]
-            enter, forget, leave, new = (inputs + self.from_states(torch.cat(heard, 1))).chunk(4, 1)
-            cell = forget.sigmoid() * cell + enter.sigmoid() * new.tanh()
-            state = leave.sigmoid() * cell.tanh()
-        return Encoded(self.norm(dropout(self.output(state), self.dropout, self.training, add_to=x)))
+            sums = [scatter(state.index_select(0, source), target, dim_size=len(x)) for source, target in directions]
+            gates = inputs + self.from_states(torch.cat(sums, 1))
+            input_gate, forget_gate, output_gate, candidate = gates.chunk(4, 1)
+            cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
+            state = output_gate.sigmoid() * cell.tanh()
+        x = dropout(self.output(state), self.dropout, self.training, add_to=x)
+        return Encoded(self.norm(x))

@@ -35,9 +35,12 @@ class JoinedConfig(EncoderSettings):
 
 
 class Joined(Encoder):
+    """The states of all parts, sorted by graph. The first part that has a graph's state starts the decoder."""
+
     def __init__(self, parts: list[Encoder]) -> None:
         super().__init__()
-        self.parts, self._parts = nn.ModuleList(parts), parts
+        self.parts = nn.ModuleList(parts)
+        self._parts = parts
 
     def check(self, graph: Graph, roles: np.ndarray) -> None:
         for part in self._parts:
@@ -57,4 +60,5 @@ class Joined(Encoder):
         node = torch.cat([own if each.node is None else each.node for each in results])
         order = batch.batch[node].argsort(stable=True)
         start = next((each.graphs for each in results if each.graphs is not None), None)
-        return Encoded(torch.cat([each.states for each in results]).index_select(0, order), start, node[order])
+        states = torch.cat([each.states for each in results])
+        return Encoded(states.index_select(0, order), graphs=start, node=node[order])

@@ -2,7 +2,7 @@
 densely connected GCN of Guo et al. (2019)."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -52,10 +52,18 @@ def edges_by_kind(batch: GraphBatch) -> list[Tensor]:
     return [batch.edge_index, batch.edge_index.flip(0), nodes.expand(2, -1), to_next, to_next.flip(0)]
 
 
-def _joined(kinds: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-    """Every edge's source, target and kind."""
+class Edges(NamedTuple):
+    """The edges of all kinds, laid end to end."""
+
+    source: Tensor
+    target: Tensor
+    kind: Tensor
+
+
+def _joined(kinds: list[Tensor]) -> Edges:
     source, target = torch.cat(kinds, 1)
-    return source, target, torch.repeat_interleave(source.new_tensor([edges.size(1) for edges in kinds]))
+    counts = source.new_tensor([edges.size(1) for edges in kinds])
+    return Edges(source, target, torch.repeat_interleave(counts))
 
 
 class GGNN(Encoder):
@@ -63,10 +71,14 @@ class GGNN(Encoder):
 
     def __init__(self, config: GGNNConfig, width: int, dropout: float) -> None:
         super().__init__()
-        self.config, self.dropout, hidden = config, dropout, config.hidden
-        self.input, self.output = nn.Linear(width, hidden), nn.Linear(hidden, width)
+        self.config = config
+        self.dropout = dropout
+        hidden = config.hidden
+        self.input = nn.Linear(width, hidden)
+        self.output = nn.Linear(hidden, width)
         self.by_kind = nn.Linear(hidden, _KINDS * hidden)
-        self.from_edges, self.from_state = nn.Linear(hidden, 3 * hidden), nn.Linear(hidden, 3 * hidden)
+        self.from_edges = nn.Linear(hidden, 3 * hidden)
+        self.from_state = nn.Linear(hidden, 3 * hidden)
         self.norm = nn.LayerNorm(width)
         use_stored_names(self)
 
@@ -75,12 +87,16 @@ class GGNN(Encoder):
         x = with_position_and_roles(x, batch)
         state = self.input(x).tanh()
         for _ in range(self.config.steps):
-            sent = self.by_kind(state).view(-1, state.size(1)).index_select(0, source * _KINDS + kind)
-            heard = self.from_edges(scatter(sent, target, dim_size=len(x), reduce="mean")).chunk(3, 1)
-            own = self.from_state(state).chunk(3, 1)
-            reset, update = (heard[0] + own[0]).sigmoid(), (heard[1] + own[1]).sigmoid()
-            state = torch.lerp(state, torch.addcmul(heard[2], reset, own[2]).tanh(), update)
-        return Encoded(self.norm(dropout(self.output(state), self.dropout, self.training, add_to=x)))
+            messages = self.by_kind(state).view(-1, state.size(1)).index_select(0, source * _KINDS + kind)
+            aggregated = scatter(messages, target, dim_size=len(x), reduce="mean")
+            edge_reset, edge_update, edge_candidate = self.from_edges(aggregated).chunk(3, 1)
+            state_reset, state_update, state_candidate = self.from_state(state).chunk(3, 1)
+            reset = (edge_reset + state_reset).sigmoid()
+            update = (edge_update + state_update).sigmoid()
+            candidate = torch.addcmul(edge_candidate, reset, state_candidate).tanh()
+            state = torch.lerp(state, candidate, update)
+        x = dropout(self.output(state), self.dropout, self.training, add_to=x)
+        return Encoded(self.norm(x))
 
 
 class DenseSubLayer(nn.Module):
@@ -89,17 +105,18 @@ class DenseSubLayer(nn.Module):
     def __init__(self, in_width: int, out_width: int, kinds: int) -> None:
         super().__init__()
         self.kinds = kinds
-        self.by_kind, self.over_kinds = nn.Linear(in_width, kinds * out_width), nn.Linear(kinds * out_width, out_width)
+        self.by_kind = nn.Linear(in_width, kinds * out_width)
+        self.over_kinds = nn.Linear(kinds * out_width, out_width)
         self.attention = nn.Parameter(torch.randn(2, kinds, out_width) * out_width**-0.5)
 
     def forward(self, x: Tensor, source_row: Tensor, target_row: Tensor) -> Tensor:
         """An edge's rows are `node · kinds + kind`."""
         rows = self.by_kind(x).unflatten(1, (self.kinds, -1))
-        sending, hearing = (rows * self.attention.unsqueeze(1)).sum(-1).flatten(1)
-        weight = softmax(F.leaky_relu(sending[source_row] + hearing[target_row], 0.2), target_row)
-        sent = rows.flatten(0, 1).index_select(0, source_row) * weight.unsqueeze(1)
-        heard = scatter(sent, target_row, dim_size=len(x) * self.kinds)
-        return self.over_kinds(heard.relu().view(len(x), -1)).relu()
+        source_score, target_score = (rows * self.attention.unsqueeze(1)).sum(-1).flatten(1)
+        weight = softmax(F.leaky_relu(source_score[source_row] + target_score[target_row], 0.2), target_row)
+        messages = rows.flatten(0, 1).index_select(0, source_row) * weight.unsqueeze(1)
+        aggregated = scatter(messages, target_row, dim_size=len(x) * self.kinds)
+        return self.over_kinds(aggregated.relu().view(len(x), -1)).relu()
 
 
 class DenseSubBlock(nn.Module):
@@ -107,14 +124,16 @@ class DenseSubBlock(nn.Module):
 
     def __init__(self, width: int, sub_layers: int, kinds: int, dropout: float) -> None:
         super().__init__()
-        self.dropout, self.norm, growth = dropout, nn.LayerNorm(width), max(1, width // sub_layers)
+        self.dropout = dropout
+        self.norm = nn.LayerNorm(width)
+        growth = max(1, width // sub_layers)
         self.sub_layers = nn.ModuleList(DenseSubLayer(width + n * growth, growth, kinds) for n in range(sub_layers))
         self.combine = nn.Linear(sub_layers * growth, width)
 
-    def forward(self, x: Tensor, *rows: Tensor) -> Tensor:
+    def forward(self, x: Tensor, source_row: Tensor, target_row: Tensor) -> Tensor:
         outputs = [self.norm(x)]
         for sub_layer in self.sub_layers:
-            outputs.append(sub_layer(torch.cat(outputs, 1), *rows))
+            outputs.append(sub_layer(torch.cat(outputs, 1), source_row, target_row))
         return dropout(self.combine(torch.cat(outputs[1:], 1)), self.dropout, self.training, add_to=x)
 
 
@@ -126,16 +145,18 @@ class DCGCN(Encoder):
         self.global_node = nn.Parameter(torch.randn(width))
         kinds = _KINDS + 1
         self.sub_blocks = nn.ModuleList(DenseSubBlock(width, size, kinds, dropout) for size in config.sub_blocks)
-        self.combine, self.norm = nn.Linear(len(config.sub_blocks) * width, width), nn.LayerNorm(width)
+        self.combine = nn.Linear(len(config.sub_blocks) * width, width)
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        count, graphs = len(x), int(batch.batch[-1]) + 1
-        from_global = torch.stack([batch.batch + count, torch.arange(count, device=x.device)])
+        num_nodes = len(x)
+        num_graphs = int(batch.batch[-1]) + 1
+        from_global = torch.stack([batch.batch + num_nodes, torch.arange(num_nodes, device=x.device)])
         kinds = [*edges_by_kind(batch), torch.cat([from_global, from_global.flip(0)], 1)]
         source, target, kind = _joined(kinds)
-        x = torch.cat([with_position_and_roles(x, batch), self.global_node.expand(graphs, -1)])
+        x = torch.cat([with_position_and_roles(x, batch), self.global_node.expand(num_graphs, -1)])
         outputs = [x]
         for sub_block in self.sub_blocks:
             outputs.append(sub_block(outputs[-1], source * len(kinds) + kind, target * len(kinds) + kind))
         states = self.norm(outputs[-1] + self.combine(torch.cat(outputs[1:], 1)))
-        return Encoded(states[:count], states[count:])
+        return Encoded(states[:num_nodes], graphs=states[num_nodes:])

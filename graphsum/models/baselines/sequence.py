@@ -28,7 +28,7 @@ class EmbeddingsConfig(SequenceConfig):
     name: Literal["embeddings"] = "embeddings"
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
-        return SequenceEncoder(self.view, width, BiLSTM(width, width, 0, dropout))
+        return SequenceEncoder(self.view, width, BiLSTM(width, hidden=width, layers=0, dropout=dropout))
 
 
 class LSTMConfig(SequenceConfig):
@@ -53,10 +53,14 @@ class TransformerConfig(SequenceConfig):
 
 
 class SequenceEncoder(TreeEncoder):
+    """Runs a stack of layers over one view of each graph."""
+
     def __init__(self, view: View, width: int, stack: nn.Module) -> None:
         super().__init__()
-        self.view, self.reads_any_graph = view, view == "linearized"
-        self.embedding, self.stack = ItemEmbedding(width), stack
+        self.view = view
+        self.reads_any_graph = view == "linearized"
+        self.embedding = ItemEmbedding(width)
+        self.stack = stack
         if isinstance(stack, Transformer):
             self.max_nodes = MAX_LENGTH // _ITEMS_PER_NODE.get(view, 1)
 
@@ -69,5 +73,7 @@ class SequenceEncoder(TreeEncoder):
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         items = batch[self.view]
-        x = self.embedding(with_position_and_roles(x, batch) if self.reads_any_graph else x, items)
-        return Encoded(self.stack(x, torch.bincount(batch.batch[items.node])), node=items.node)
+        if self.reads_any_graph:
+            x = with_position_and_roles(x, batch)
+        lengths = torch.bincount(batch.batch[items.node])
+        return Encoded(self.stack(self.embedding(x, items), lengths), node=items.node)

@@ -33,7 +33,8 @@ class SyntacticConv(nn.Module):
 
     def __init__(self, width: int, num_roles: int) -> None:
         super().__init__()
-        self.num_roles, self.norm = num_roles, nn.LayerNorm(width)
+        self.num_roles = num_roles
+        self.norm = nn.LayerNorm(width)
         self.by_direction = nn.Linear(width, _DIRECTIONS * (width + 1), bias=False)
         self.by_label = nn.Parameter(0.3 * torch.randn(2 * num_roles + 1, width + 1))
 
@@ -42,9 +43,11 @@ class SyntacticConv(nn.Module):
         source, target = torch.cat([edge_index, edge_index.flip(0), nodes.expand(2, -1)], 1)
         label = torch.cat([edge_role, edge_role + self.num_roles, torch.full_like(nodes, 2 * self.num_roles)])
         projected = self.by_direction(self.norm(x)).view(len(x) * _DIRECTIONS, -1)
-        sent = projected.index_select(0, source * _DIRECTIONS + label // self.num_roles)
-        sent = sent + F.embedding(label, self.by_label)
-        return scatter(sent[:, 1:] * sent[:, :1].sigmoid(), target).relu()
+        direction = label // self.num_roles
+        rows = projected.index_select(0, source * _DIRECTIONS + direction) + F.embedding(label, self.by_label)
+        messages = rows[:, 1:]
+        gate = rows[:, :1].sigmoid()
+        return scatter(messages * gate, target).relu()
 
 
 class SyntacticGCN(Encoder):

@@ -27,9 +27,12 @@ class TreeLSTMConfig(EncoderSettings):
 
 
 class TreeLSTM(TreeEncoder):
+    """Each node's state follows from its children's. The root's starts the decoder."""
+
     def __init__(self, config: TreeLSTMConfig, width: int, dropout: float) -> None:
         super().__init__()
-        self.dropout, self.leaves = dropout, BiLSTM(width, config.hidden, config.leaf_layers, dropout)
+        self.dropout = dropout
+        self.leaves = BiLSTM(width, config.hidden, config.leaf_layers, dropout)
         self.from_input = nn.Linear(width, 4 * width)  # the forget gate, and then the other three
         self.from_child = nn.Linear(width, width, bias=False)
         self.from_children = nn.Linear(width, 3 * width, bias=False)
@@ -37,31 +40,41 @@ class TreeLSTM(TreeEncoder):
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         parent = parents_of(batch)
-        batch.tokens, batch.parent, batch.depth = tokens(batch), *map(torch.from_numpy, (parent, depths(parent)))
+        batch.tokens = tokens(batch)
+        batch.parent = torch.from_numpy(parent)
+        batch.depth = torch.from_numpy(depths(parent))
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         leaves = batch.tokens.node
-        x = x.index_copy(0, leaves, self.leaves(x.index_select(0, leaves), torch.bincount(batch.batch[leaves])))
+        leaf_states = self.leaves(x.index_select(0, leaves), torch.bincount(batch.batch[leaves]))
+        x = x.index_copy(0, leaves, leaf_states)
         states = self.compose(x, batch.parent, batch.depth)
         roots = scatter(states[batch.parent < 0], batch.batch[batch.parent < 0], reduce="mean")
-        return Encoded(self.norm(dropout(states, self.dropout, self.training, add_to=x)), roots)
+        return Encoded(self.norm(dropout(states, self.dropout, self.training, add_to=x)), graphs=roots)
 
     def compose(self, x: Tensor, parent: Tensor, depth: Tensor) -> Tensor:
         """Every node's state, a level at a time from the deepest."""
-        order, sizes, width = depth.argsort(stable=True), torch.bincount(depth), x.size(1)
+        order = depth.argsort(stable=True)
+        sizes = torch.bincount(depth)
+        width = x.size(1)
         rank = order.argsort()
         parent_in_level = (rank - (sizes.cumsum(0) - sizes)[depth])[parent]
         inputs = self.from_input(x.index_select(0, order)).float()
         levels = zip(inputs.split(sizes.tolist()), parent_in_level[order].split(sizes.tolist()), strict=True)
 
         states: list[Tensor] = []
-        state, cell, above = x.new_zeros(0, width), x.new_zeros(0, width), order[:0]
-        for own, own_parent in reversed(list(levels)):
-            forget = (own[:, :width].index_select(0, above) + self.from_child(state)).sigmoid()
-            summed = self.from_children(scatter(state, above, dim_size=len(own)))
-            enter, leave, new = (own[:, width:] + summed).chunk(3, 1)
-            cell = enter.sigmoid() * new.tanh() + scatter(forget * cell, above, dim_size=len(own))
-            state, above = leave.sigmoid() * cell.tanh(), own_parent
+        # Those of the level below, whose nodes have their parents in `owner`.
+        state = x.new_zeros(0, width)
+        cell = x.new_zeros(0, width)
+        owner = order[:0]
+        for from_input, level_parent in reversed(list(levels)):
+            count = len(from_input)
+            forget_gate = (from_input[:, :width].index_select(0, owner) + self.from_child(state)).sigmoid()
+            from_children = self.from_children(scatter(state, owner, dim_size=count))
+            input_gate, output_gate, candidate = (from_input[:, width:] + from_children).chunk(3, 1)
+            cell = input_gate.sigmoid() * candidate.tanh() + scatter(forget_gate * cell, owner, dim_size=count)
+            state = output_gate.sigmoid() * cell.tanh()
+            owner = level_parent
             states.append(state)
         return torch.cat(states[::-1]).index_select(0, rank)

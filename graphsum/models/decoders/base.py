@@ -1,5 +1,7 @@
+"""What every decoder is."""
+
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from torch import Tensor, nn
 
@@ -18,6 +20,13 @@ class Cache:
             self.memory = Memory(*(tensor[graphs] for tensor in self.memory))
 
 
+class Attended(NamedTuple):
+    """A decoder's states, with its last layer's attention to the memory."""
+
+    states: Tensor
+    attention: Tensor  # [B, L, S]
+
+
 OwnCache = TypeVar("OwnCache", bound=Cache)
 
 
@@ -25,16 +34,17 @@ class Decoder(nn.Module, Generic[OwnCache]):
     """Maps the embeddings of the pieces so far to the states from which the next ones are predicted."""
 
     def forward(self, embedded: Tensor, packing: Packing, memory: Memory) -> Tensor:
-        """Whole texts, packed: [T, width]."""
+        """The states for whole texts. They and the embeddings are packed, [T, width]."""
         raise NotImplementedError
 
-    def attending(self, embedded: Tensor, packing: Packing, memory: Memory) -> tuple[Tensor, Tensor]:
-        """The same, with the last layer's attention to the memory, [B, L, S]."""
+    def attending(self, embedded: Tensor, packing: Packing, memory: Memory) -> Attended:
+        """The states for whole texts, with the last layer's attention weights."""
         raise NotImplementedError
 
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> OwnCache:
+        """The cache for a search with this many hypotheses for each graph."""
         raise NotImplementedError
 
     def step(self, embedded: Tensor, cache: OwnCache) -> Tensor:
-        """The newest piece of each hypothesis: [B, K, width]."""
+        """The state after the newest piece of each hypothesis, [B, K, width]. This moves the cache on."""
         raise NotImplementedError

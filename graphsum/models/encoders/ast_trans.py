@@ -1,3 +1,5 @@
+"""AST-Trans (Tang et al., 2022) as a model's encoder."""
+
 from typing import Literal
 
 import torch
@@ -11,6 +13,8 @@ from graphsum.nn import ASTTransEncoder
 from graphsum.settings import Probability
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
+
+_ITEMS = 4  # of a node in SBT
 
 
 class ASTTransConfig(EncoderSettings):
@@ -33,17 +37,19 @@ class ASTTransConfig(EncoderSettings):
 
 
 class ASTTrans(TreeEncoder):
+    """`ASTTransEncoder` over a tree's nodes."""
+
     def __init__(self, config: ASTTransConfig, width: int, dropout: float) -> None:
         super().__init__()
-        limits = config.max_ancestor_distance, config.max_sibling_distance
-        self.relations = TreeRelations(*limits)
+        self.relations = TreeRelations(config.max_ancestor_distance, config.max_sibling_distance)
         self.stack = ASTTransEncoder(
-            width,
-            config.layers,
-            config.feed_forward,
-            config.ancestor_heads,
-            config.sibling_heads,
-            *limits,
+            channels=width,
+            num_layers=config.layers,
+            feed_forward_channels=config.feed_forward,
+            ancestor_heads=config.ancestor_heads,
+            sibling_heads=config.sibling_heads,
+            max_ancestor_distance=config.max_ancestor_distance,
+            max_sibling_distance=config.max_sibling_distance,
             dropout=dropout,
             attention_dropout=config.attention_dropout,
         )
@@ -64,14 +70,22 @@ class ASTTransOverSBT(ASTTrans):
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         batch.sbt = structure_based(batch)
-        batch, own = self.relations(batch), torch.arange(batch.num_nodes).repeat(2)
-        items = batch.sbt.node.argsort(stable=True).view(-1, 4)
-        source, target = items[torch.cat([batch.edge_index, own.expand(2, -1)], 1)]  # each [pairs, 4]
+        batch = self.relations(batch)
+
+        # Each node is paired with itself once for either edge type.
+        loops = torch.arange(batch.num_nodes).repeat(2)
+        pairs = torch.cat([batch.edge_index, loops.expand(2, -1)], 1)
+        edge_type = torch.cat([batch.edge_type, torch.arange(2).repeat_interleave(batch.num_nodes)])
+        edge_distance = torch.cat([batch.edge_distance, torch.zeros_like(loops)])
+
+        # A pair of nodes becomes all pairs of their items.
+        items_of_node = batch.sbt.node.argsort(stable=True).view(-1, _ITEMS)
+        source, target = items_of_node[pairs]  # each [pairs, items]
         batch.edge_index = torch.stack(torch.broadcast_tensors(source.unsqueeze(1), target.unsqueeze(2))).flatten(1)
-        both_types = torch.arange(2).repeat_interleave(batch.num_nodes)
-        batch.edge_type = torch.cat([batch.edge_type, both_types]).repeat_interleave(16)
-        batch.edge_distance = torch.cat([batch.edge_distance, torch.zeros_like(own)]).repeat_interleave(16)
+        batch.edge_type = edge_type.repeat_interleave(_ITEMS**2)
+        batch.edge_distance = edge_distance.repeat_interleave(_ITEMS**2)
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        return super().forward(self.embedding(x, batch.sbt), batch)._replace(node=batch.sbt.node)
+        encoded = super().forward(self.embedding(x, batch.sbt), batch)
+        return Encoded(encoded.states, node=batch.sbt.node)

@@ -19,15 +19,38 @@ from graphsum.text.pieces import VocabularySizes
 
 
 class Encoded(NamedTuple):
-    """The states that the decoder attends to, in the order of the graphs."""
+    """What an encoder gives: the states that the decoder attends to, in the order of the graphs.
 
-    states: Tensor  # [M, width]
-    graphs: Tensor | None = None  # [B, width], which starts the decoder
-    node: Tensor | None = None  # [M], the node that each state belongs to; None where state n is node n's
+    Attributes:
+        states: The states of all graphs, laid end to end. [M, width]
+        graphs: Optionally a state for each graph, which starts the decoder. [B, width]
+        node: The node that each state belongs to, or None where state n is node n's. [M]
+    """
+
+    states: Tensor
+    graphs: Tensor | None = None
+    node: Tensor | None = None
 
 
 class Encoder(nn.Module):
-    """Maps the node features of a packed batch, [N, width], to states."""
+    """The base class of encoders, which map the node features of a packed batch to states.
+
+    An encoder of your own is built with `width`, `dropout`, the vocabulary's `sizes` and the config's options. It
+    needs only `forward`.
+
+    Examples:
+        >>> from torch_geometric.nn import GCNConv
+        >>> class OneLayer(Encoder):
+        ...     def __init__(self, width, dropout, sizes):
+        ...         super().__init__()
+        ...         self.conv = GCNConv(width, width)
+        ...
+        ...     def forward(self, x, batch):
+        ...         return Encoded(x + self.conv(x, batch.edge_index))
+        >>> batch = GraphBatch(edge_index=torch.tensor([[0, 0], [1, 2]]))
+        >>> OneLayer(8, 0.0, None)(torch.randn(3, 8), batch).states.shape
+        torch.Size([3, 8])
+    """
 
     def check(self, graph: Graph, roles: np.ndarray) -> None:
         """Raise an `InputError` if the encoder cannot read a preprocessed graph, whose edges have these role ids."""
@@ -41,13 +64,20 @@ class Encoder(nn.Module):
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
+        """Encode a batch.
+
+        Args:
+            x: The node features. [N, width]
+            batch: The graphs, as `transform` returned them.
+        """
         raise NotImplementedError
 
 
 class TreeEncoder(Encoder):
-    """Refuses what is not a forest, unless `reads_any_graph` is set, and what has more than `max_nodes`."""
+    """An encoder of forests with up to `max_nodes` nodes. With `reads_any_graph`, only the size is checked."""
 
-    reads_any_graph, max_nodes = False, sys.maxsize
+    reads_any_graph = False
+    max_nodes = sys.maxsize
 
     def check(self, graph: Graph, roles: np.ndarray) -> None:
         if graph.num_nodes > self.max_nodes:
@@ -63,6 +93,7 @@ class EncoderSettings(Settings):
     """A config's `model.encoder`. Each kind has a `name` of its own."""
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
+        """A new encoder with these settings."""
         raise NotImplementedError
 
     def needs(self) -> Sequence[str]:
@@ -75,6 +106,7 @@ class EncoderSettings(Settings):
 
 
 def role_table(num_roles: int, width: int) -> nn.Parameter:
+    """An embedding of each edge label for the edge's source, and one for its target. [2, num_roles, width]"""
     return nn.Parameter(0.5 * torch.randn(2, num_roles, width))
 
 
@@ -85,4 +117,5 @@ def with_position_and_roles(x: Tensor, batch: GraphBatch, roles: Tensor | None =
         return x
     features = torch.cat([F.embedding(batch.edge_role, table) for table in roles])
     nodes = batch.edge_index.flatten()
-    return x.index_add(0, nodes, features * torch.bincount(nodes)[nodes].rsqrt().unsqueeze(1))
+    degree = torch.bincount(nodes)[nodes]
+    return x.index_add(0, nodes, features * degree.rsqrt().unsqueeze(1))

@@ -1,3 +1,5 @@
+"""The Graph Transformer (Cai and Lam, 2020) as a model's encoder."""
+
 from typing import Annotated, Literal
 
 import numpy as np
@@ -33,23 +35,27 @@ class GraphTransformerConfig(EncoderSettings):
 
 
 class GraphTransformer(Encoder):
+    """`GraphTransformerEncoder` over each graph's nodes and a global node, whose state starts the decoder."""
+
     def __init__(self, config: GraphTransformerConfig, width: int, dropout: float, num_roles: int) -> None:
         super().__init__()
-        self.paths = PathLimits(config.max_path_length, True, config.max_nodes, config.max_paths)
+        self.paths = PathLimits(
+            config.max_path_length, global_node=True, max_nodes=config.max_nodes, max_paths=config.max_paths
+        )
         self.global_node = nn.Parameter(torch.randn(width))
         # Paths only steer attention. With these, a node's state also says which roles lead into it and out of it.
         self.role_features = role_table(num_roles, width) if config.role_features else None
         self.stack = GraphTransformerEncoder(
             num_roles,
-            width,
-            config.layers,
-            config.feed_forward,
-            config.heads,
-            config.relation_width,
-            config.relation_layers,
-            config.label_width,
-            dropout,
-            config.attention_dropout,
+            channels=width,
+            num_layers=config.layers,
+            feed_forward_channels=config.feed_forward,
+            heads=config.heads,
+            relation_channels=config.relation_width,
+            relation_layers=config.relation_layers,
+            label_channels=config.label_width,
+            dropout=dropout,
+            attention_dropout=config.attention_dropout,
         )
 
     def check(self, graph: Graph, roles: np.ndarray) -> None:
@@ -61,13 +67,17 @@ class GraphTransformer(Encoder):
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         sizes = torch.bincount(batch.batch).numpy()
-        pairs = all_pairs(batch.edge_index.numpy(), batch.edge_role.numpy(), sizes, self.paths.max_length, True)
+        pairs = all_pairs(
+            batch.edge_index.numpy(), batch.edge_role.numpy(), sizes, self.paths.max_length, global_nodes=True
+        )
         batch.pair_index = torch.from_numpy(pairs.pair_index)
         batch.pair_labels = torch.from_numpy(pairs.pair_labels)
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
         x = with_position_and_roles(x, batch, self.role_features)
-        x = torch.cat([x, self.global_node.expand(int(batch.batch[-1]) + 1, -1)])
+        num_graphs = int(batch.batch[-1]) + 1
+        x = torch.cat([x, self.global_node.expand(num_graphs, -1)])
         states = self.stack(x, batch.pair_index, batch.pair_labels)
-        return Encoded(*states.tensor_split([batch.num_nodes]))
+        nodes, global_nodes = states.tensor_split([batch.num_nodes])
+        return Encoded(nodes, graphs=global_nodes)

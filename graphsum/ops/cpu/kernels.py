@@ -21,9 +21,10 @@ _ROW = np.dtype([("edge", np.uint32), ("other", np.uint32), ("relation", np.uint
 
 @compiled
 def group_edges(owner: Array, other: Array, relation: Array, is_attended: Array, nodes: int) -> tuple[Array, Array]:
-    """A stable counting sort of the edges whose relation is attended along. Node n owns `rows[start[n] : start[n + 1]]`."""
+    """A stable counting sort of the edges that are attended along. Node n owns `rows[start[n] : start[n + 1]]`."""
     start = np.zeros(nodes + 2, np.uint32)
-    kept, count = np.empty(len(owner) + 1, np.uint32), np.uint64(0)
+    kept = np.empty(len(owner) + 1, np.uint32)
+    count = np.uint64(0)
     for edge in range(len(owner)):  # without a branch, which would often be mispredicted
         kept[count] = edge
         count += np.uint64(is_attended[np.uint64(relation[edge])])
@@ -35,7 +36,9 @@ def group_edges(owner: Array, other: Array, relation: Array, is_attended: Array,
     for edge in kept[:count]:
         group = np.uint64(owner[edge] + 1)
         row = rows[start[group]]
-        row.edge, row.other, row.relation = edge, other[edge], relation[edge]
+        row.edge = edge
+        row.other = other[edge]
+        row.relation = relation[edge]
         start[group] += 1
     return start[:-1], rows
 
@@ -56,14 +59,21 @@ def forward(
     scale: float, dropout: float, seed: int, out: Array, weight: Array,
 ) -> None:  # fmt: skip
     """The result and the attention weights. Edges are grouped by target."""
-    real, heads = weight.dtype.type, weight.shape[1]
-    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
-    zero, threshold = spread(real(0), narrow), np.uint16(dropout * 65536)
-    scales, rescale = spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    real = weight.dtype.type
+    heads = weight.shape[1]
+    narrow = ((0,), wide[0])
+    size = heads * len(wide[1])
+    lane = head * len(wide[1])
+    zero = spread(real(0), narrow)
+    threshold = np.uint16(dropout * 65536)
+    scales = spread(real(scale), narrow)
+    rescale = spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
         q = load(qkv, 3 * i * size + lane, wide)
-        highest, total, result = spread(real(-np.inf), narrow), zero, spread(real(0), wide)
+        highest = spread(real(-np.inf), narrow)
+        total = zero
+        result = spread(real(0), wide)
         for p in edges:
             row = rows[p]
             table = row.relation * size + lane
@@ -104,16 +114,24 @@ def backward_targets(
 ) -> None:  # fmt: skip
     """The gradients of the queries and of the unscaled scores. It adds to those of the tables, so each range of
     nodes needs its own copy of them."""
-    real, heads = weight.dtype.type, weight.shape[1]
-    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
-    zero, scales, rescale = spread(real(0), narrow), spread(real(scale), narrow), spread(real(1 / (1 - dropout)), wide)
+    real = weight.dtype.type
+    heads = weight.shape[1]
+    narrow = ((0,), wide[0])
+    size = heads * len(wide[1])
+    lane = head * len(wide[1])
+    zero = spread(real(0), narrow)
+    scales = spread(real(scale), narrow)
+    rescale = spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
-        grad_result, mean = load(grad_out, i * size + lane, wide) * rescale, zero
+        grad_result = load(grad_out, i * size + lane, wide) * rescale
+        mean = zero
         for p in edges:
             row = rows[p]
-            slot, table = row.edge * heads + head, row.relation * size + lane
-            attention, v = maximum(load(weight, slot, narrow), zero), load(qkv, (3 * row.other + 2) * size + lane, wide)
+            slot = row.edge * heads + head
+            table = row.relation * size + lane
+            attention = maximum(load(weight, slot, narrow), zero)
+            v = load(qkv, (3 * row.other + 2) * size + lane, wide)
             if value is not None:
                 v = v + load(value, table, wide)
             if grad_value is not None:
@@ -121,10 +139,12 @@ def backward_targets(
             weighted = totals(grad_result * v) * attention
             store(grad_score, slot, weighted)
             mean = mean + weighted
-        q, result = load(qkv, 3 * i * size + lane, wide), spread(real(0), wide)
+        q = load(qkv, 3 * i * size + lane, wide)
+        result = spread(real(0), wide)
         for p in edges:
             row = rows[p]
-            slot, table = row.edge * heads + head, row.relation * size + lane
+            slot = row.edge * heads + head
+            table = row.relation * size + lane
             signed = load(weight, slot, narrow)
             grad = (load(grad_score, slot, narrow) - maximum(signed, zero - signed) * mean) * scales
             store(grad_score, slot, grad)
@@ -145,14 +165,19 @@ def backward_sources(
     qkv: Array, query: Array, weight: Array, grad_out: Array, grad_score: Array, dropout: float, grad_qkv: Array,
 ) -> None:  # fmt: skip
     """The gradients of the keys and values. Edges are grouped by source."""
-    real, heads = weight.dtype.type, weight.shape[1]
-    narrow, size, lane = ((0,), wide[0]), heads * len(wide[1]), head * len(wide[1])
-    zero, rescale = spread(real(0), narrow), spread(real(1 / (1 - dropout)), wide)
+    real = weight.dtype.type
+    heads = weight.shape[1]
+    narrow = ((0,), wide[0])
+    size = heads * len(wide[1])
+    lane = head * len(wide[1])
+    zero = spread(real(0), narrow)
+    rescale = spread(real(1 / (1 - dropout)), wide)
     for j in range(np.uint32(first), np.uint32(last)):
         grad_k = grad_v = spread(real(0), wide)
         for p in range(start[j], start[j + np.uint32(1)]):
             row = rows[p]
-            slot, node = row.edge * heads + head, row.other * size
+            slot = row.edge * heads + head
+            node = row.other * size
             q = load(qkv, 3 * node + lane, wide) + load(query, row.relation * size + lane, wide)
             grad_k = grad_k + spread(load(grad_score, slot, narrow), wide) * q
             attention = maximum(load(weight, slot, narrow), zero)

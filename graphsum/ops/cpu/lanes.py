@@ -28,7 +28,9 @@ def shape_of(rows: int, width: int) -> Shape:
 
 class Lanes(types.Type):
     def __init__(self, dtype: Any, rows: int, width: int) -> None:
-        self.dtype, self.rows, self.width = dtype, rows, width
+        self.dtype = dtype
+        self.rows = rows
+        self.width = width
         super().__init__(f"Lanes({dtype}, {rows}, {width})")
 
 
@@ -72,7 +74,8 @@ def load(_: Any, array: Any, offset: Any, shape: Any) -> Any:
         addresses = _addresses(context, builder, signature, arguments, lanes)
         rows = [builder.load(address, align=array.dtype.bitwidth // 8) for address in addresses]
         if array.dtype == _BFLOAT16:
-            words, reals = ir.VectorType(_WORD, lanes.width), context.get_value_type(lanes).element
+            words = ir.VectorType(_WORD, lanes.width)
+            reals = context.get_value_type(lanes).element
             rows = [builder.bitcast(builder.shl(builder.zext(row, words), words(16)), reals) for row in rows]
         return cgutils.pack_array(builder, rows)
 
@@ -133,10 +136,8 @@ def totals(_: Any, lanes: Any) -> Any:
             places = range(len(pairs[0]) * vectors[0].type.count)
             halves = [[place for place in places if (place % run < run / 2) == is_low] for is_low in (True, False)]
             parts = [[_pick(builder, half, *pair) for half in halves if half] for pair in pairs]
-            vectors, run = (
-                [builder.fadd(*part, flags=_FLAGS) if run > 1 else part[0] for part in parts],
-                max(1, run // 2),
-            )
+            vectors = [builder.fadd(*part, flags=_FLAGS) if run > 1 else part[0] for part in parts]
+            run = max(1, run // 2)
         return cgutils.pack_array(builder, [_pick(builder, range(lanes.rows), vectors[0])])
 
     return Lanes(lanes.dtype, 1, lanes.rows)(lanes), generate
@@ -164,20 +165,23 @@ def exp(_: Any, lanes: Any) -> Any:
 
 
 def _exp_float64(builder: Any, x: Any) -> Any:
-    function_type, name = ir.FunctionType(x.type, [x.type]), f"llvm.exp.v{x.type.count}f64"
+    function_type = ir.FunctionType(x.type, [x.type])
+    name = f"llvm.exp.v{x.type.count}f64"
     return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), [x])
 
 
 def _exp_float32(builder: Any, x: Any) -> Any:
     """Results below e^−70 are 0, since products with them would be subnormal, and slow."""
-    real, words = x.type, ir.VectorType(_WORD, x.type.count)
+    real = x.type
+    words = ir.VectorType(_WORD, x.type.count)
 
     def multiply_add(value: Any, factor: Any, addend: Any) -> Any:
         return builder.fadd(builder.fmul(value, factor, flags=_FLAGS), addend, flags=_FLAGS)
 
     # x = n · ln 2 + rest. Adding 1.5 · 2^23 rounds n and leaves it in the lowest bits.
     shifted = multiply_add(x, real(1 / math.log(2)), real(1.5 * 2**23))
-    n, rest = builder.fsub(shifted, real(1.5 * 2**23)), x
+    n = builder.fsub(shifted, real(1.5 * 2**23))
+    rest = x
     for part in (355 / 512, math.log(2) - 355 / 512):  # the first has so few bits that its product is exact
         rest = multiply_add(n, real(-part), rest)
     series = real(1 / math.factorial(6))

@@ -43,7 +43,8 @@ def backward(
     weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
 ) -> list[Tensor]:  # fmt: skip
     """The gradients of `qkv` and of each table that is given."""
-    readable, plan = _readable(qkv), _Plan(qkv, edge_index, relation, tables)
+    readable = _readable(qkv)
+    plan = _Plan(qkv, edge_index, relation, tables)
     copies = max(1, min(plan.parts, len(relation) // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
     sums = [None if table is None else table.new_zeros(copies, *table.shape) for table in tables[:4]]
     result = torch.empty_like(readable)
@@ -83,7 +84,8 @@ class _Plan:
         if max(len(relation), self._nodes, len(tables.query)) >= 2**32 - 1:
             raise InputError(f"{len(relation):,} edges are too many for one call of the fused kernel")
         self.parts = max(1, min(len(relation) // _EDGES_PER_PART, _MAX_PARTS))
-        self._ends, self._relation = _array(edge_index), _array(relation)
+        self._ends = _array(edge_index)
+        self._relation = _array(relation)
         low, high = ranges = _array(tables.head_range).T
         is_boundary = np.zeros(heads + 1, bool)
         is_boundary[ranges] = is_boundary[0] = is_boundary[heads] = True
@@ -95,7 +97,8 @@ class _Plan:
         found: dict[tuple[int, int], Any] = {}
 
         def sort(end: int, band: int) -> None:
-            owner, other = self._ends[end], self._ends[1 - end]
+            owner = self._ends[end]
+            other = self._ends[1 - end]
             found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_attended[band], self._nodes)
 
         bands = range(len(self._bands))
@@ -106,7 +109,8 @@ class _Plan:
         """Cut the nodes into one range for each tuple of arguments, with about as many edges each."""
         # Where the nodes cannot be cut as finely as the work deserves, the heads are.
         limit = kernels.MAX_HEADS if len(arguments) >= min(self.parts, 4) else 2
-        step, tasks = max(1, min(limit, _MAX_LANES // self._width)), []
+        step = max(1, min(limit, _MAX_LANES // self._width))
+        tasks = []
         for (start, rows), (first, end) in zip(groups, self._bands, strict=True):
             heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
             shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)

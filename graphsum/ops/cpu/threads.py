@@ -26,7 +26,8 @@ def _openmp_parallel() -> Callable[..., object] | None:
 
 def run_all(tasks: Sequence[Callable[[], object]]) -> None:
     """Run every task. Each thread takes the next one that is left, so a thread that starts late delays none."""
-    remaining, errors = iter(tasks), []
+    remaining = iter(tasks)
+    errors = []
 
     def work(_: object) -> None:
         try:

@@ -15,7 +15,8 @@ def _layout(
     HEADS: constexpr, WIDTH: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr
 ) -> tuple[Tile, Tile, Tile]:
     """Each head's number, each number's offset in a row of all heads, and whether that offset is a real one."""
-    head, lane = tl.arange(0, HEAD_BLOCK)[None, :, None], tl.arange(0, WIDTH_BLOCK)[None, None, :]
+    head = tl.arange(0, HEAD_BLOCK)[None, :, None]
+    lane = tl.arange(0, WIDTH_BLOCK)[None, None, :]
     return head, head * WIDTH + lane, (head < HEADS) & (lane < WIDTH)
 
 
@@ -25,7 +26,8 @@ def _edges(
 ) -> tuple[Tile, Tile, Tile, Tile, Tile]:
     """A block of edges: their slots in `weight`, sources, targets, relations, and which heads attend along them."""
     place = first + tl.arange(0, EDGE_BLOCK)[:, None, None]
-    row, exists = rows + place * 6, place < end
+    row = rows + place * 6
+    exists = place < end
     attends = (tl.load(row + 4, exists, 0) <= head) & (head < tl.load(row + 5, exists, 0))
     slot = tl.load(row, exists, 0) * HEADS + head
     return slot, tl.load(row + 1, exists, 0), tl.load(row + 2, exists, 0), tl.load(row + 3, exists, 0), attends
@@ -47,11 +49,14 @@ def forward(
     scale: float, dropout: float, seed: int,
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
-    i, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
+    i = tl.program_id(0).to(tl.int64)
+    size = HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     q = _load(qkv + 3 * i * size + offset, is_real)
-    highest, total = tl.full((1, HEAD_BLOCK, 1), -3e38, tl.float32), tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
-    first, end = tl.load(start + i), tl.load(start + i + 1)
+    highest = tl.full((1, HEAD_BLOCK, 1), -3e38, tl.float32)
+    total = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
+    first = tl.load(start + i)
+    end = tl.load(start + i + 1)
     while first < end:
         slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
         mask = attends & is_real
@@ -92,11 +97,13 @@ def backward_targets(
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
     """The gradients of the queries, and of the unscaled scores, which the other two kernels need."""
-    i, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
+    i = tl.program_id(0).to(tl.int64)
+    size = HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     grad_result = _load(grad_out + i * size + offset, is_real) * rescale
     mean = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
-    first, end = tl.load(start + i), tl.load(start + i + 1)
+    first = tl.load(start + i)
+    end = tl.load(start + i + 1)
     while first < end:
         slot, j, _, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
         v = _load(qkv + (3 * j + 2) * size + offset, attends & is_real)
@@ -129,11 +136,13 @@ def backward_sources(
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
     """The gradients of the keys and values."""
-    j, size = tl.program_id(0).to(tl.int64), HEADS * WIDTH
+    j = tl.program_id(0).to(tl.int64)
+    size = HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     grad_k = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     grad_v = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
-    first, end = tl.load(start + j), tl.load(start + j + 1)
+    first = tl.load(start + j)
+    end = tl.load(start + j + 1)
     while first < end:
         slot, _, i, r, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
         mask = attends & is_real
@@ -154,16 +163,20 @@ def backward_relations(
     HEADS: constexpr, WIDTH: constexpr, EDGE_BLOCK: constexpr, HEAD_BLOCK: constexpr, WIDTH_BLOCK: constexpr,
 ) -> None:  # fmt: skip
     """One part of the tables' gradients, each of which is [parts, R, ...]."""
-    r, part, size = tl.program_id(0).to(tl.int64), tl.program_id(1).to(tl.int64), HEADS * WIDTH
+    r = tl.program_id(0).to(tl.int64)
+    part = tl.program_id(1).to(tl.int64)
+    size = HEADS * WIDTH
     head, offset, is_real = _layout(HEADS, WIDTH, HEAD_BLOCK, WIDTH_BLOCK)
     keys = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     queries = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     grad_result = tl.zeros((1, HEAD_BLOCK, WIDTH_BLOCK), tl.float32)
     grads = tl.zeros((1, HEAD_BLOCK, 1), tl.float32)
-    first, end = tl.load(start + r) + part * EDGE_BLOCK, tl.load(start + r + 1)
+    first = tl.load(start + r) + part * EDGE_BLOCK
+    end = tl.load(start + r + 1)
     while first < end:
         slot, j, i, _, attends = _edges(rows, first, end, head, HEADS, EDGE_BLOCK)
-        mask, grad = attends & is_real, _load(grad_score + slot, attends)
+        mask = attends & is_real
+        grad = _load(grad_score + slot, attends)
         grads += _over_edges(grad)
         keys += _over_edges(grad * _load(qkv + (3 * j + 1) * size + offset, mask))
         queries += _over_edges(grad * _load(qkv + 3 * i * size + offset, mask))

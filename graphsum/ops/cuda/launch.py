@@ -18,7 +18,8 @@ def forward(
 ) -> tuple[Tensor, Tensor]:
     """The operator's result, and the attention weights that `backward` needs."""
     nodes, _, heads, width = qkv.shape
-    out, weight = qkv.new_empty(nodes, heads, width), tables.query.new_zeros(len(relation), heads)
+    out = qkv.new_empty(nodes, heads, width)
+    weight = tables.query.new_zeros(len(relation), heads)
     edges = _grouped(edge_index[1], nodes, edge_index, relation, tables)
     _launch(kernels.forward, (nodes,), edges, qkv, *tables[:4], weight, out, scale, dropout, seed)
     return out, weight

@@ -28,9 +28,9 @@ CODE = Record(Code("def f(a):\n    return a.getName(g(1)) + b", "python"), ("t",
 
 @pytest.mark.parametrize("name", ["gcn", "gat", "local-transformer"])
 @pytest.mark.parametrize("block", [True, False])
-def test_a_gnn_layer_hears_ancestors_and_siblings_and_tells_them_apart(name, block):
+def test_a_gnn_layer_attends_to_ancestors_and_siblings_and_tells_them_apart(name, block):
     subject = Subject.encoding(TREE, {"name": name, "layers": 1, "block": block})
-    assert subject.heard(2) == [0, 1, 2, 3]
+    assert subject.receptive_field(2) == [0, 1, 2, 3]
     assert any("feed_forward" in key for key in subject.network.encoder.state_dict()) == block
     x, batch, swapped = torch.randn(6, 32), subject.batch(), subject.batch()
     swapped.edge_type = 1 - swapped.edge_type
@@ -51,7 +51,7 @@ def test_a_gnn_layer_hears_ancestors_and_siblings_and_tells_them_apart(name, blo
     ids=str,
 )
 def test_each_layer_or_step_reaches_one_edge_further(encoder, nodes):
-    assert Subject.encoding(CHAIN, encoder).heard(0) == nodes
+    assert Subject.encoding(CHAIN, encoder).receptive_field(0) == nodes
 
 
 @pytest.mark.parametrize("name", ["ggnn", "graph-lstm"])
@@ -90,9 +90,13 @@ def test_the_tree_lstm_is_the_child_sum_recursion():
     def visit(node):
         children = [visit(child) for parent, child in TREE.content.edge_index.T.tolist() if parent == node]
         forget, gates = encoder.from_input(x[node]).split([32, 96])
-        enter, leave, new = (gates + encoder.from_children(sum((h for h, _ in children), torch.zeros(32)))).chunk(3)
-        cell = enter.sigmoid() * new.tanh() + sum((forget + encoder.from_child(h)).sigmoid() * c for h, c in children)
-        expected[node] = leave.sigmoid() * cell.tanh()
+        input_gate, output_gate, candidate = (
+            gates + encoder.from_children(sum((h for h, _ in children), torch.zeros(32)))
+        ).chunk(3)
+        cell = input_gate.sigmoid() * candidate.tanh() + sum(
+            (forget + encoder.from_child(h)).sigmoid() * c for h, c in children
+        )
+        expected[node] = output_gate.sigmoid() * cell.tanh()
         return expected[node], cell
 
     visit(0)
@@ -103,9 +107,9 @@ def test_the_tree_lstm_is_the_child_sum_recursion():
 def test_code2seq_reads_a_path_and_its_two_leaves_and_draws_anew_only_in_training():
     subject = Subject.encoding(TREE, {"name": "code2seq"})
     pairs = subject.batch().paths.leaves.tolist()
-    assert subject.heard(pairs.index([2, 3])) == [1, 2, 3]
-    assert subject.heard(pairs.index([2, 5])) == [0, 1, 2, 4, 5]
-    assert Subject.encoding(TREE, {"name": "code2seq-transformer"}).heard(0) == list(range(6))
+    assert subject.receptive_field(pairs.index([2, 3])) == [1, 2, 3]
+    assert subject.receptive_field(pairs.index([2, 5])) == [0, 1, 2, 4, 5]
+    assert Subject.encoding(TREE, {"name": "code2seq-transformer"}).receptive_field(0) == list(range(6))
 
     subject = Subject.encoding(CODE, {"name": "code2seq", "paths": 8})
     for is_training in (False, True):
@@ -114,8 +118,8 @@ def test_code2seq_reads_a_path_and_its_two_leaves_and_draws_anew_only_in_trainin
 
 
 def test_code_nn_has_no_context_and_an_lstm_has_all():
-    assert Subject.encoding(TREE, {"name": "embeddings"}).heard(0) == [2]
-    assert Subject.encoding(TREE, {"name": "lstm"}).heard(0) == [2, 3, 5]
+    assert Subject.encoding(TREE, {"name": "embeddings"}).receptive_field(0) == [2]
+    assert Subject.encoding(TREE, {"name": "lstm"}).receptive_field(0) == [2, 3, 5]
 
 
 def test_the_decoder_sees_the_states_of_both_joined_encoders():
@@ -127,9 +131,11 @@ def test_the_decoder_sees_the_states_of_both_joined_encoders():
     assert memory.is_piece.sum() == torch.bincount(batch.piece_node)[encoded.node].sum()
 
 
-def test_over_sbt_an_item_hears_the_items_of_related_nodes():
+def test_over_sbt_an_item_attends_to_the_items_of_related_nodes():
     subject = Subject.encoding(TREE, {"name": "ast-trans", "view": "sbt", "layers": 1})
-    assert [subject.heard(item) for item in (subject.batch().sbt.node == 2).nonzero().flatten()] == [[0, 1, 2, 3]] * 4
+    assert [subject.receptive_field(item) for item in (subject.batch().sbt.node == 2).nonzero().flatten()] == [
+        [0, 1, 2, 3]
+    ] * 4
 
 
 def test_a_bilstm_layer_is_torchs_on_each_sequence():
