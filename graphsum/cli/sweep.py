@@ -49,13 +49,14 @@ def sweep(
     device: TrainingDevice = None,
 ) -> None:
     """Train and evaluate each config with each seed, and compare them. Run it again to resume."""
-    from graphsum.experiments.sweep import data_overrides, pending_ensembles, plan
+    from graphsum.experiments.sweep import data_overrides, pending_ensembles, plan, split_of_earlier_runs
     from graphsum.hardware import resolve_device
 
     overrides = [*(settings or ()), *([f"training.device={device}"] if device else ())]
     resolve_device(device or "auto")
     if data:
-        overrides = [*data_overrides(configs[0], data, split_by, overrides), *overrides]
+        unit = split_by or split_of_earlier_runs(output)
+        overrides = [*data_overrides(configs[0], data, unit, overrides), *overrides]
     runs = plan(configs, output, seeds or [0], sweeps or (), overrides)
     for run in runs:
         if split == "test" and not (run.config.data.test or run.config.data.corpus):

@@ -11,7 +11,7 @@ from graphsum.experiments.evaluation import ENSEMBLE, SCORES
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
 from graphsum.training import Config, load_config
-from graphsum.training.config_file import load_saved_config
+from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.run_folder import RunFolder
 
 _RECORD = "compared.yaml"  # in a run folder: the data and the settings that it was last finished with
@@ -61,6 +61,12 @@ def data_overrides(source: Path, data: Path, split_by: str | None = None, others
         names_files = load_files(config.data, config.preprocessing, "train").facts("file").any()
         split_by = "null" if names_files else "content"
     return [corpus, f"data.split_by={split_by}"]
+
+
+def split_of_earlier_runs(output: Path) -> str | None:
+    """The `data.split_by` of the runs that a sweep's folder already holds. Further runs must be split alike."""
+    earlier = next(output.glob(f"*/seed-*/{SAVED_CONFIG}"), None)
+    return load_saved_config(earlier).data.split_by if earlier else None
 
 
 def plan(

@@ -9,7 +9,7 @@ import pytest
 from graphsum import InputError, cli
 from graphsum.cli import sweep
 from graphsum.datasets.splits import load_split
-from graphsum.experiments.sweep import PlannedRun, data_overrides, plan
+from graphsum.experiments.sweep import PlannedRun, data_overrides, plan, split_of_earlier_runs
 from graphsum.training import load_config
 
 
@@ -40,6 +40,7 @@ def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder,
     assert [(row[1], row[6]) for row in rows[:3]] == [("tiny", "2"), (swept, "2"), ("tiny, ensemble of 2", "")]
     assert (tmp_path / "runs/comparison.png").exists()
 
+    assert split_of_earlier_runs(tmp_path / "runs") == "content"
     run_here(*command, "--split", "valid")
     assert (tmp_path / "runs/tiny/seed-0/evaluation/valid/scores.json").exists()
 
