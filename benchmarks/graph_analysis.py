@@ -62,7 +62,10 @@ def lead_by_shape(run: FinishedRun, rival: FinishedRun) -> dict[str, dict[str, A
     """A property that all graphs share, such as the reentrancies of trees, is left out."""
     outputs = {each: each.outputs() for each in (run, rival)}
     require_one_test_set(outputs)
-    scores = [np.array(each.score(outputs[each], "chrf++")["chrf++"].per_example) for each in (run, rival)]
+    scores = [
+        np.array(each.config.scoring.score_rows(outputs[each], ["chrf++"])["chrf++"].per_example)
+        for each in (run, rival)
+    ]
     found = [properties(graph) for graph in run.dataset("test") if graph.references]
     columns = {name: np.array([each[name] for each in found]) for name in found[0]}
     return {name: lead_by_property(values, *scores) for name, values in columns.items() if np.ptp(values)}

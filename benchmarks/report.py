@@ -10,7 +10,7 @@ from graphsum.training.run_folder import Rows
 
 
 def values(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, float]:
-    return {name: score.value for name, score in run.score(rows, *metrics).items()}
+    return {name: score.value for name, score in run.config.scoring.score_rows(rows, metrics).items()}
 
 
 def scores(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """One small file in each language: a documented `addUp`, and then an undocumented `other`."""
 
+from graphsum.datasets.splits import load_files, split_corpus
+
 SUMMARY = "Adds the secret numbers."
 
 # The file's name, the qualified name of addUp, and the text.
@@ -147,3 +149,9 @@ class Box {
 }
 """),
 }  # fmt: skip
+
+
+def load_split(config, preprocessing, split):
+    """A split as a new run would have it."""
+    dataset = load_files(config, preprocessing, split)
+    return dataset[split_corpus(dataset, config)[split]] if config.corpus else dataset

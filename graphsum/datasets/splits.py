@@ -1,7 +1,6 @@
 """A config's training, validation and test sets."""
 
 import numpy as np
-import torch
 
 from graphsum.datasets.config import DataConfig, DataFile, Split
 from graphsum.datasets.graph_dataset import GraphDataset
@@ -9,12 +8,6 @@ from graphsum.errors import InputError
 from graphsum.graph.preprocessing import Preprocessing
 
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
-
-
-def load_split(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:
-    """A split as a new run would have it. `RunData` gives that of a run that has started."""
-    dataset = load_files(config, preprocessing, split)
-    return dataset[torch.from_numpy(split_corpus(dataset, config)[split])] if config.corpus else dataset
 
 
 def load_files(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:

@@ -82,19 +82,18 @@ def compare(
     example, metrics = leader.runs[0], list(metrics or _usual_metrics(leader.runs[0], runs, evaluation))
     check_metrics(set(metrics) - {"meteor"})
 
+    scoring = example.config.scoring
     references = [row["references"] for row in outputs[example]]
     scored = [number for number, texts in enumerate(references) if texts]
     fresh = [number for number in scored if not any(rows[number]["repeat"] for rows in outputs.values())]
 
     def add_scores(system: System, texts: Sequence[str], kept: dict[str, float]) -> None:
-        def score(rows: list[int], names: Sequence[str]) -> dict[str, Score]:
-            return example.config.scoring.score([(texts[row], references[row]) for row in rows], names)
-
+        rows = [{"text": text, "references": each} for text, each in zip(texts, references, strict=True)]
         missing = [name for name in metrics if name not in kept]
-        values = kept | {name: result.value for name, result in score(scored, missing).items()}
+        values = kept | {name: score.value for name, score in scoring.score_rows(rows, missing).items()}
         for name in metrics:
             system.scores.setdefault(name, []).append(values[name])
-        system.without_repeats += score(fresh, metrics[:1]).values() if fresh else []
+        system.without_repeats += scoring.score_rows([rows[number] for number in fresh], metrics[:1]).values()
 
     for system in systems:
         for run in system.runs:

@@ -136,7 +136,7 @@ def evaluate(
 
     scored = [row for row in rows if row["references"]]
     fresh = [row for row in scored if row["repeat"] is False]
-    scores = _score(scoring, scored, all_metrics)
+    scores = scoring.score_rows(scored, all_metrics)
     for number, row in enumerate(scored):
         row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
     result = Evaluation(
@@ -144,7 +144,7 @@ def evaluate(
         repeats=len(scored) - len(fresh) if is_known else None,
         problems=counts,
         scores=scores,
-        scores_without_repeats=scores if len(fresh) == len(scored) else _score(scoring, fresh, all_metrics),
+        scores_without_repeats=scores if len(fresh) == len(scored) else scoring.score_rows(fresh, all_metrics),
         decoding=settings.model_dump(),
         step=step,
         folder=target,
@@ -187,7 +187,3 @@ def _dataset(
     if config is None:
         return GraphDataset(files, language, model.preprocessing, workers=workers)
     return GraphDataset(files, language or config.data.language, model.preprocessing, config.data.cache, workers)
-
-
-def _score(scoring: ScoringConfig, rows: list[dict[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
-    return scoring.score([(row["text"], row["references"]) for row in rows], metrics) if rows else {}

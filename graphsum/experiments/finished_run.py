@@ -16,7 +16,6 @@ from graphsum.experiments.evaluation import ENSEMBLE, GIVEN_GRAPHS, OUTPUTS, SCO
 from graphsum.files.reading import read_text
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import WEIGHTS
-from graphsum.metrics import Score
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
@@ -81,15 +80,14 @@ class FinishedRun:
             others = ", ".join(sorted(self.evaluations()))
             cause = f"has no evaluation named {evaluation}" + (f", only {others}" if others else "")
             raise InputError(f"{cause}: run `graphsum evaluate` on it", self.folder.path)
-        if self._kept(evaluation, "step") != self.folder.best_step():
+        if self._summary(evaluation)["step"] != self.folder.best_step():
             cause = f"has a better model than when {evaluation} was evaluated: run `graphsum evaluate` on it again"
             raise InputError(cause, self.folder.path)
         return read_rows(path)
 
     def repeats_unknown(self, evaluation: str = "test") -> str | None:
         """Why an evaluation could not find all repeats of training input, if so."""
-        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
-            kept = json.loads(read_text(path))
+        kept = self._summary(evaluation)
         if "repeats_unknown" not in kept and (self.config.start_from or kept["repeats"] is None):
             return "its evaluation did not count all that the model has learned from, so run `graphsum evaluate` again"
         return kept.get("repeats_unknown")
@@ -101,12 +99,11 @@ class FinishedRun:
         return {match[0]: int(match[1]) for match in matches if match}
 
     def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
-        return self._kept(evaluation, "scores")
+        """The scores that an evaluation stored, by metric."""
+        return self._summary(evaluation)["scores"]
 
-    def score(self, rows: Rows, *metrics: str) -> dict[str, Score]:
-        outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
-        return self.config.scoring.score(outputs, metrics)
-
-    def _kept(self, evaluation: str, key: str) -> Any:
-        with reading_own(path := self.folder.evaluations / evaluation / SCORES):
-            return json.loads(read_text(path))[key]
+    def _summary(self, evaluation: str) -> dict[str, Any]:
+        path = self.folder.evaluations / evaluation / SCORES
+        with reading_own(path):
+            summary = json.loads(read_text(path))
+            return summary | {key: summary[key] for key in ("step", "scores", "repeats")}  # or it is damaged

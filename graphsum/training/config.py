@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -87,6 +87,11 @@ class ScoringConfig(Settings):
     def check(self, metrics: Collection[str]) -> None:
         if "meteor" in metrics and not self.english:
             raise InputError("meteor is for English, and the config has scoring.english=false")
+
+    def score_rows(self, rows: Iterable[Mapping[str, Any]], metrics: Sequence[str]) -> dict[str, Score]:
+        """Score the rows of an evaluation's outputs.jsonl that have references. Without any, there are no scores."""
+        outputs = [(row["text"], row["references"]) for row in rows if row["references"]]
+        return self.score(outputs, metrics) if outputs else {}
 
     def score(self, outputs: Sequence[tuple[str, Sequence[str]]], metrics: Sequence[str]) -> dict[str, Score]:
         """Score texts, each of which comes with its references."""

@@ -90,7 +90,7 @@ class RunData:
 
     def load(self, split: Split, preprocessing: Preprocessing | None = None) -> GraphDataset:
         dataset = load_files(self.config.data, preprocessing or self.config.preprocessing, split)
-        return dataset[torch.from_numpy(self.rows(dataset)[split])] if self.config.data.corpus else dataset
+        return dataset[self.rows(dataset)[split]] if self.config.data.corpus else dataset
 
     def rows(self, corpus: GraphDataset) -> SplitRows:
         """The rows of each split. In any other split, what the run trained on could fall to the test side."""
@@ -106,7 +106,7 @@ class RunData:
             return {split: self._rows[split].numpy() for split in SPLITS}
         rows = split_corpus(corpus, self.config.data)
         follows_from_names = self.content_key and self.config.data.split_by in ("file", "project")
-        if not follows_from_names and not self.has_stored_graphs(corpus[torch.from_numpy(rows["train"])]):
+        if not follows_from_names and not self.has_stored_graphs(corpus[rows["train"]]):
             change = "is parsed differently now" if self.content_key else "has changed or is parsed differently now"
             cause = f"{change}, and {self.folder.path} did not store its split, so that is unknown"
             raise InputError(f"{cause}: {_WAYS_OUT}", path)

@@ -10,11 +10,11 @@ from graphsum import InputError
 from graphsum.datasets import DataFile, GraphDataset, Preprocessing
 from graphsum.datasets.columns import cached_columns
 from graphsum.datasets.config import DataConfig
-from graphsum.datasets.splits import load_split
 from graphsum.formats import records
 from graphsum.graph.graph import NODE_FIELDS
 from graphsum.source.code_graphs import code_graph
 from graphsum.training import load_config
+from tests.samples import load_split
 
 
 def write_corpus(path, count=200, name="f"):

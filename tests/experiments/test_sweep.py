@@ -8,9 +8,9 @@ import pytest
 
 from graphsum import InputError, cli
 from graphsum.cli import sweep
-from graphsum.datasets.splits import load_split
 from graphsum.experiments.sweep import PlannedRun, data_overrides, plan, split_of_earlier_runs
 from graphsum.training import load_config
+from tests.samples import load_split
 
 
 def test_a_sweep_on_a_users_file_runs_once_and_then_only_what_is_new(toy_folder, tmp_path, monkeypatch, capsys):
