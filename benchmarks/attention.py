@@ -20,12 +20,17 @@ from graphsum.nn import ASTTransConv
 from graphsum.ops import relation_attention
 from graphsum.transforms import TreeRelations
 
-TREES, HEADS, WIDTH = 16, 8, 32
+TREES = 16
+HEADS = 8
+WIDTH = 32
 SIZES = (50, 100, 200, 500, 1000, 2000, 5000, 10_000)
-FUSED, FUSED_LAYER, FLOOR = "fused", "ASTTransConv, fused", "memory floor"
+FUSED = "fused"
+FUSED_LAYER = "ASTTransConv, fused"
+FLOOR = "memory floor"
 QUADRATIC = ("Mask", "Sparse", "dense SDPA")
 # A method is left out once it is expected to need more than this.
-MAX_MILLISECONDS, MAX_MEGABYTES = 1200, 3000
+MAX_MILLISECONDS = 1200
+MAX_MEGABYTES = 3000
 
 Builders = dict[str, Callable[[], Work]]
 Table = dict[str, dict[int, float]]
@@ -85,7 +90,8 @@ def layers(batch: Batch) -> Builders:
         used = [weight for name, weight in conv.named_parameters() if "lin_skip" not in name]
         return differentiated(lambda x: conv(x, batch.edge_index, *edge_values), x, used, torch.randn_like(x))
 
-    sizes, edge_values = (HEADS * WIDTH, WIDTH), (batch.edge_type, batch.edge_distance)
+    sizes = (HEADS * WIDTH, WIDTH)
+    edge_values = (batch.edge_type, batch.edge_distance)
     return {
         FUSED_LAYER: lambda: layer(ASTTransConv(*sizes, backend="fused"), *edge_values),
         "ASTTransConv, scatter": lambda: layer(ASTTransConv(*sizes, backend="scatter"), *edge_values),

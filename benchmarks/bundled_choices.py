@@ -50,7 +50,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("valid", type=Path, help="the valid.jsonl that `python -m bundling` writes")
     tune_process()
-    graphs, model = [to_data(record.graph()) for _, record in read_records(parser.parse_args().valid)], graphsum.load()
+    graphs = [to_data(record.graph()) for _, record in read_records(parser.parse_args().valid)]
+    model = graphsum.load()
     beams = [[text for text, _ in beam] for beam in model.generate(graphs, n_best=4)]
     outputs = {
         "as it is": model.generate(graphs),

@@ -20,7 +20,8 @@ def measure(path: Path) -> dict[str, float]:
     """In a new process. Mapped pages of the cache are not counted in RssAnon: the system drops them at need."""
     imports = process_megabytes("RssAnon")
     dataset = GraphDataset(path, cache_folder=path.with_name("cache"))
-    built, reading = process_megabytes("VmHWM"), 0.0
+    built = process_megabytes("VmHWM")
+    reading = 0.0
     for rows in batches_by_size(dataset.facts("num_nodes"), 64, np.random.default_rng(0)):
         graphs = [dataset.graph(row) for row in rows.tolist()]
         reading = max(reading, process_megabytes("RssAnon"))

@@ -51,7 +51,8 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="the model's training pairs, to count the rows that repeat one")
     arguments = parser.parse_args()
     tune_process()
-    model, draw = graphsum.load(arguments.model), random.Random(0)
+    model = graphsum.load(arguments.model)
+    draw = random.Random(0)
     pairs = map(json.loads, read_lines(arguments.corpus)) if arguments.corpus else ()
     named = [(pair["qualified_name"].rpartition(".")[2], pair) for pair in pairs]
 
@@ -62,7 +63,8 @@ def main() -> None:
         graphs = [
             to_data(record.graph()) for _, record in read_records(arguments.folder / f"{language}.jsonl", language)
         ]
-        texts, without_names = model.generate(graphs), model.generate(map(renamed, graphs))
+        texts = model.generate(graphs)
+        without_names = model.generate(map(renamed, graphs))
         for system, written in {
             "model": texts,
             "name template": [name_template(graph.name) for graph in graphs],

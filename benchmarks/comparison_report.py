@@ -8,7 +8,6 @@ from benchmarks.measuring import result_path, save
 from graphsum.experiments import compare
 from graphsum.experiments.comparison import System
 from graphsum.experiments.comparison_table import caption, table
-from graphsum.viz import plot_comparison
 
 
 def figures(system: System) -> dict[str, Any]:
@@ -43,7 +42,7 @@ def main() -> None:
     save(arguments.name, {"caption": caption(result), "remarks": result.remarks, "systems": systems})
     print(table(result))
     if arguments.evaluation == "test":
-        plot_comparison(*result.to_plot(), result_path(f"{arguments.name}.png"))
+        result.plot(result_path(f"{arguments.name}.png"))
 
 
 if __name__ == "__main__":

@@ -30,8 +30,11 @@ class DenseBatch(NamedTuple):
 class DenseBlock(nn.Module):
     def __init__(self, width: int, feed_forward: int, heads: int, dropout: float) -> None:
         super().__init__()
-        self.heads, self.dropout = heads, dropout
-        self.norm, self.qkv, self.output = nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.heads = heads
+        self.dropout = dropout
+        self.norm = nn.LayerNorm(width)
+        self.qkv = nn.Linear(width, 3 * width)
+        self.output = nn.Linear(width, width)
         self.relation = nn.Linear(width, 2 * width, bias=False)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width),
@@ -65,7 +68,8 @@ class DenseEncoder(nn.Module):
         return torch.cat(tuple(self.gru(packed)[1][-2:]), dim=1)
 
     def forward(self, batch: DenseBatch) -> Tensor:
-        x, relation = batch.x, F.embedding(batch.path_of_pair, self.relations(batch.paths))
+        x = batch.x
+        relation = F.embedding(batch.path_of_pair, self.relations(batch.paths))
         for block in self.blocks:
             x = block(x, relation, batch.is_node)
         return self.norm(x)

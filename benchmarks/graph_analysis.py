@@ -20,7 +20,8 @@ from graphsum.io import to_networkx
 from graphsum.nn import GraphTransformerConv
 from graphsum.transforms.conversion import to_graphs
 
-BINS, ATTENTION_GRAPHS = 4, 300
+BINS = 4
+ATTENTION_GRAPHS = 300
 ERRORS_IN_95_PERCENT = 1.96
 
 
@@ -30,7 +31,8 @@ def distances(graph: Data) -> np.ndarray:
 
 def properties(graph: Data) -> dict[str, int]:
     """A reentrancy is an edge beyond those of a spanning forest."""
-    lengths, components = distances(graph), nx.number_weakly_connected_components(to_networkx(graph))
+    lengths = distances(graph)
+    components = nx.number_weakly_connected_components(to_networkx(graph))
     return {
         "nodes": graph.num_nodes,
         "diameter": int(lengths[np.isfinite(lengths)].max()),
@@ -43,7 +45,8 @@ def lead_by_property(values: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -
 
     A margin is half of a 95% interval over the graphs.
     """
-    leads, bins = ours - theirs, []
+    leads = ours - theirs
+    bins = []
     bounds = np.unique(np.quantile(values, np.arange(1, BINS + 1) / BINS, method="lower")).tolist()
     for low, high in itertools.pairwise([values.min() - 1, *bounds]):
         chosen = (low < values) & (values <= high)
@@ -74,16 +77,19 @@ def lead_by_shape(run: FinishedRun, rival: FinishedRun) -> dict[str, dict[str, A
 @torch.no_grad()
 def attention_distances(run: FinishedRun) -> list[list[float]]:
     """[layers, heads], over pairs of connected nodes. Attention to the global node is left out."""
-    model, weights = graphsum.load(run.folder.path, "cpu"), []
+    model = graphsum.load(run.folder.path, "cpu")
+    weights = []
     convs = [module for module in model.network.modules() if isinstance(module, GraphTransformerConv)]
     for conv in convs:
         conv.register_message_forward_pre_hook(lambda _, inputs: weights.append(inputs[0]["weight"]))
     total = mass = torch.zeros(())
     for graph in map(model.preprocess, run.dataset("test")[:ATTENTION_GRAPHS] if convs else ()):
         model.network.encode(model.network.encoder.transform(collate(to_graphs(graph), model.vocabulary)))
-        count, lengths = graph.num_nodes, torch.from_numpy(distances(graph))
+        count = graph.num_nodes
+        lengths = torch.from_numpy(distances(graph))
         weight = torch.stack(weights).unflatten(1, (count + 1, count + 1))[:, :count, :count][:, lengths.isfinite()]
-        total, mass = total + (weight * lengths[lengths.isfinite(), None]).sum(1), mass + weight.sum(1)
+        total = total + (weight * lengths[lengths.isfinite(), None]).sum(1)
+        mass = mass + weight.sum(1)
         weights.clear()
     return (total / mass).tolist() if convs else []
 
@@ -95,7 +101,8 @@ def plot(systems: list[str], shapes: dict[str, dict[str, Any]], attention: list[
         ranges, scores, leads, margins = (
             [entry[field] for entry in shape["bins"]] for field in ("range", "chrf++", "lead", "margin")
         )
-        upper, lower = figure.add_subplot(grid[0, column]), figure.add_subplot(grid[1, column])
+        upper = figure.add_subplot(grid[0, column])
+        lower = figure.add_subplot(grid[1, column])
         upper.plot(ranges, scores, "o-", label=systems)
         lower.errorbar(ranges, leads, margins, fmt="o-", color="black", capsize=3)
         lower.axhline(0, color="gray", linewidth=0.8)
@@ -105,7 +112,8 @@ def plot(systems: list[str], shapes: dict[str, dict[str, Any]], attention: list[
             upper.legend()
             lower.set(ylabel="lead, with its 95% interval")
     if attention:
-        axis, layers = figure.add_subplot(grid[:, -1]), range(1, len(attention) + 1)
+        axis = figure.add_subplot(grid[:, -1])
+        layers = range(1, len(attention) + 1)
         axis.plot(layers, attention, "o", color="black", alpha=0.5)
         axis.set(title=systems[0], xlabel="layer", xticks=layers, ylabel="each head's mean distance")
     figure.savefig(result_path(f"{name}.png"), dpi=80)
@@ -122,7 +130,8 @@ def main() -> None:
     parser.add_argument("--name", required=True, help="of the result's files")
     arguments = parser.parse_args()
     systems = [_title(arguments.run), _title(arguments.rival)]
-    shapes, attention = lead_by_shape(arguments.run, arguments.rival), attention_distances(arguments.run)
+    shapes = lead_by_shape(arguments.run, arguments.rival)
+    attention = attention_distances(arguments.run)
     plot(systems, shapes, attention, arguments.name)
     save(arguments.name, {"systems": systems, **shapes, "attention distance": attention})
 

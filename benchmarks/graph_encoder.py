@@ -21,7 +21,9 @@ from graphsum.nn import GraphTransformerEncoder
 from graphsum.ops import Relations, relation_attention
 from graphsum.transforms import ShortestPaths, TokenIds
 
-BATCH, WIDTH, JOINED_NODES = 64, 512, 1000
+BATCH = 64
+WIDTH = 512
+JOINED_NODES = 1000
 
 
 def trained(function: Callable[[], Iterable[Tensor]]) -> Work:
@@ -34,18 +36,22 @@ def trained(function: Callable[[], Iterable[Tensor]]) -> Work:
 
 def compare(graphs: list[Data]) -> dict[str, Any]:
     """On the middle batch of the graphs sorted by size. The baseline's paths are made distinct outside the timing."""
-    ids, middle = TokenIds.fit(graphs), (len(graphs) - BATCH) // 2
+    ids = TokenIds.fit(graphs)
+    middle = (len(graphs) - BATCH) // 2
     chosen = sorted(graphs, key=lambda graph: graph.num_nodes)[middle : middle + BATCH]
     batch = Batch.from_data_list([ShortestPaths(global_node=True)(ids(graph)) for graph in chosen]).to(DEVICE)
-    ours, dense = GraphTransformerEncoder(ids.num_roles).to(DEVICE), DenseEncoder(ids.num_roles).to(DEVICE)
+    ours = GraphTransformerEncoder(ids.num_roles).to(DEVICE)
+    dense = DenseEncoder(ids.num_roles).to(DEVICE)
     x = torch.randn(batch.num_nodes, WIDTH, device=DEVICE)
-    padded, convs = DenseBatch.of(x, batch), [block.conv for block in ours.blocks]
+    padded = DenseBatch.of(x, batch)
+    convs = [block.conv for block in ours.blocks]
 
     def leaf(tensor: Tensor) -> Tensor:
         return tensor.detach().requires_grad_()
 
     relation, pair_relation = ours.relations(batch.pair_labels)
-    relation, qkv = leaf(relation), leaf(convs[0].project(x))
+    relation = leaf(relation)
+    qkv = leaf(convs[0].project(x))
     operands = qkv, batch.pair_index, pair_relation, Relations(*map(leaf, convs[0].tables(relation)[:2]))
     works = {
         "graphsum": trained(lambda: [ours(x, batch.pair_index, batch.pair_labels)]),
@@ -80,9 +86,11 @@ def encode_joined(path: Path) -> dict[str, float]:
             joined.node_token += graph.node_token
             joined.num_nodes += graph.num_nodes
     ids = TokenIds.fit([joined])
-    encoder, graph = GraphTransformerEncoder(ids.num_roles).eval(), ShortestPaths(global_node=True)(ids(joined))
+    encoder = GraphTransformerEncoder(ids.num_roles).eval()
+    graph = ShortestPaths(global_node=True)(ids(joined))
     spent = seconds(lambda: encoder(torch.randn(graph.num_nodes, WIDTH), graph.pair_index, graph.pair_labels))
-    peak, paths = process_megabytes("VmHWM"), len(encoder.relations(graph.pair_labels)[0])
+    peak = process_megabytes("VmHWM")
+    paths = len(encoder.relations(graph.pair_labels)[0])
     return {"nodes": joined.num_nodes, "distinct paths": paths, "seconds": spent, "peak megabytes of the process": peak}
 
 

@@ -8,7 +8,9 @@ from benchmarks.measuring import result_path, save
 from benchmarks.trees import prufer_tree, real_trees
 from graphsum.transforms import TreeRelations
 
-NODES, TREES, LIMITS = 200, 64, np.array([1, 2, 5, 10, 15, 20, 30, 40, 50])
+NODES = 200
+TREES = 64
+LIMITS = np.array([1, 2, 5, 10, 15, 20, 30, 40, 50])
 
 
 def main() -> None:

@@ -12,12 +12,14 @@ from graphsum.source.languages import language_named
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms import TreeRelations
 
-FUNCTIONS, BATCH = 1024, 64
+FUNCTIONS = 1024
+BATCH = 64
 
 
 def main() -> None:
     torch.set_num_threads(1)
-    sources, preprocessing = [code for code, _ in documented_functions(FUNCTIONS)], Preprocessing()
+    sources = [code for code, _ in documented_functions(FUNCTIONS)]
+    preprocessing = Preprocessing()
     trees = [code_graph(code, "python", "raise") for code in sources]
     graphs = [preprocessing.apply(tree) for tree in trees]
     vocabulary = Vocabulary.fit(graphs, VocabularyConfig(), preprocessing)

@@ -25,7 +25,8 @@ def main() -> None:
     parser.add_argument("--split-at", type=int, help="also score the test rows before this one, and from it on")
     parser.add_argument("--samples", type=int, default=0, help="how many outputs to keep, at even intervals")
     arguments = parser.parse_args()
-    run, metrics = arguments.run, arguments.metrics
+    run = arguments.run
+    metrics = arguments.metrics
     history = run.history
     results: dict[str, Any] = {
         "parameters": run.parameters,
@@ -40,7 +41,8 @@ def main() -> None:
         if arguments.samples and not is_tuning:
             chosen = rows[:: len(rows) // arguments.samples][: arguments.samples]
             results[folder.name]["samples"] = [row["text"] for row in chosen]
-    rows, test = run.outputs(), list(run.dataset("test").graphs())
+    rows = run.outputs()
+    test = list(run.dataset("test").graphs())
     if cut := arguments.split_at:
         results |= {
             f"test[:{cut}]": scores(run, rows[:cut], metrics),

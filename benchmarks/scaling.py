@@ -60,7 +60,8 @@ def main() -> None:
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, (size, text) in CASES.items():
-            path, costs = Path(folder, name), []
+            path = Path(folder, name)
+            costs = []
             for factor in (1, 10):
                 path.write_text(text(size * factor))
                 work = partial(read, path)

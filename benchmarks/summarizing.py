@@ -13,14 +13,16 @@ import psutil
 from benchmarks.measuring import save
 from graphsum.source.functions import Source
 
-FUNCTIONS, ROUNDS = 5000, 5
+FUNCTIONS = 5000
+ROUNDS = 5
 SUMMARIZE = (sys.executable, "-m", "graphsum", "summarize")
 
 
 def run(*command: str | Path) -> tuple[float, int, float]:
     """The seconds that it took, the lines that it printed, and the most memory of all its processes in MB."""
     with tempfile.TemporaryFile() as output:
-        start, peak = time.perf_counter(), 0.0
+        start = time.perf_counter()
+        peak = 0.0
         process = subprocess.Popen(command, stdout=output)
         while process.poll() is None:
             peak = max(peak, megabytes(process.pid))
@@ -52,7 +54,8 @@ def fill(repository: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        small, repository = Path(folder, "small.py"), Path(folder, "repository")
+        small = Path(folder, "small.py")
+        repository = Path(folder, "repository")
         small.write_text("def add(a, b):\n    return a + b\n")
         repository.mkdir()
         fill(repository)

@@ -23,7 +23,11 @@ from graphsum.text.pieces import END, START
 from graphsum.text.targets import target_text
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 
-BATCH, BATCHES, NODES, WORDS, VOCABULARY = 32, 2, 200, 30, 30_000
+BATCH = 32
+BATCHES = 2
+NODES = 200
+WORDS = 30
+VOCABULARY = 30_000
 CONFIG = ModelConfig.checked({
     "dropout": 0.2,
     "encoder": {"layers": 4, "feed_forward": 2048, "attention_dropout": 0.2},
@@ -86,7 +90,7 @@ def profile(work: Work) -> dict[str, float]:
 def greedy(model: GraphToSequence, batch: Data, cached: bool) -> Tensor:
     """Always `WORDS` steps. Without the cache the graphs are still encoded once, and only the last state is scored."""
     cache = model.start(batch, 1, WORDS) if cached else None
-    memory = cache.memory if cache else model.encode(batch)[1]
+    memory = cache.memory if cache else model.encode(batch).memory
     pieces = torch.full((len(memory.ids), 1), START, device=DEVICE)
     for length in range(1, WORDS + 1):
         if cache:
@@ -118,7 +122,7 @@ def main() -> None:
 
     def our_loss(rows: np.ndarray) -> Tensor:
         batch = batch_of(rows)  # batching and the relations are part of our step
-        return ours(batch, 0.1)[0] / len(batch.target_id)
+        return ours(batch, 0.1).total / len(batch.target_id)
 
     def grid(lengths: list[int], width: int) -> Tensor:
         is_real = torch.arange(width) < torch.tensor(lengths)[:, None]

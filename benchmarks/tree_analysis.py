@@ -12,12 +12,14 @@ from graphsum.nn import ASTTransConv
 from graphsum.transforms import TreeRelations
 
 RELATIONS = ("ancestor", "sibling")
-FARTHEST, TREES = 20, 1000
+FARTHEST = 20
+TREES = 1000
 
 
 def distance_shares(run: FinishedRun) -> dict[str, list[float]]:
     """Of each relation's pairs, the share at the distances 1, 2, …, with all beyond `FARTHEST` in the last."""
-    counts, relate = torch.zeros(2, FARTHEST + 1), TreeRelations(10**6, 10**6)
+    counts = torch.zeros(2, FARTHEST + 1)
+    relate = TreeRelations(10**6, 10**6)
     for tree in map(relate, run.dataset("train")[:TREES]):
         place = tree.edge_type, tree.edge_distance.abs().clamp(max=FARTHEST + 1) - 1
         counts.index_put_(place, torch.ones(()), accumulate=True)
@@ -29,10 +31,12 @@ def main() -> None:
     parser.add_argument("run", type=FinishedRun)
     run = parser.parse_args().run
     conv = next(each for each in graphsum.load(run.folder.path).network.modules() if isinstance(each, ASTTransConv))
-    shares, figure = distance_shares(run), Figure(figsize=(12, 5.5), layout="constrained")
+    shares = distance_shares(run)
+    figure = Figure(figsize=(12, 5.5), layout="constrained")
     for relation, (bars, *maps) in zip(RELATIONS, figure.subplots(2, 4), strict=True):
         tables = getattr(conv, f"{relation}_tables").detach().cpu()
-        limit, largest = tables.size(1) // 2, float(tables.abs().max())
+        limit = tables.size(1) // 2
+        largest = float(tables.abs().max())
         distances = range(1, FARTHEST + 2)
         bars.bar(distances, shares[relation], color=["C0" if each <= limit else "silver" for each in distances])
         bars.set(xlabel=f"{relation} distance (grey: past the limit)", ylabel="share of pairs")

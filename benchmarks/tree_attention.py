@@ -35,7 +35,8 @@ class Pairs(NamedTuple):
 
 
 def pairs_of(batch: Batch, edge_type: int, limit: int) -> Pairs:
-    chosen, nodes = batch.edge_type == edge_type, torch.arange(batch.num_nodes, device=batch.edge_index.device)
+    chosen = batch.edge_type == edge_type
+    nodes = torch.arange(batch.num_nodes, device=batch.edge_index.device)
     source, target = (torch.cat([ends[chosen], nodes]) for ends in batch.edge_index)
     row = torch.cat([batch.edge_distance[chosen], 0 * nodes]) + limit
     return Pairs(source, target, row, 2 * limit + 1, batch.num_graphs, batch.num_nodes // batch.num_graphs)
@@ -43,7 +44,8 @@ def pairs_of(batch: Batch, edge_type: int, limit: int) -> Pairs:
 
 def as_operator(method: Callable[[Pairs], Attend], conv: ASTTransConv, batch: Batch) -> Callable[[Tensor], Tensor]:
     """From qkv [N, 3, heads, d] to [N, heads, d], with the layer's own tables."""
-    ancestors, siblings = pairs_of(batch, 0, conv.max_ancestor_distance), pairs_of(batch, 1, conv.max_sibling_distance)
+    ancestors = pairs_of(batch, 0, conv.max_ancestor_distance)
+    siblings = pairs_of(batch, 1, conv.max_sibling_distance)
     relations = (method(ancestors), conv.ancestor_tables), (method(siblings), conv.sibling_tables)
 
     def operator(qkv: Tensor) -> Tensor:
@@ -57,7 +59,8 @@ def as_operator(method: Callable[[Pairs], Attend], conv: ASTTransConv, batch: Ba
 def mask(pairs: Pairs) -> Attend:
     """Score all pairs, and mask the unrelated."""
     dense = pairs.dense_rows()
-    penalty, dense = torch.where(dense == pairs.rows, -torch.inf, 0.0), dense.clamp(max=pairs.rows - 1)
+    penalty = torch.where(dense == pairs.rows, -torch.inf, 0.0)
+    dense = dense.clamp(max=pairs.rows - 1)
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
         q, k, v = (_by_tree(x, pairs) for x in (q, k, v))
@@ -84,7 +87,9 @@ def loop(pairs: Pairs) -> Attend:
 
 def sparse(pairs: Pairs) -> Attend:
     """The content term is dense, and the position terms are gathered for the related pairs."""
-    tree, i, j = pairs.target // pairs.size, pairs.target % pairs.size, pairs.source % pairs.size
+    tree = pairs.target // pairs.size
+    i = pairs.target % pairs.size
+    j = pairs.source % pairs.size
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
         content = (_by_tree(q, pairs) @ _by_tree(k, pairs).mT)[tree, :, i, j]
@@ -99,7 +104,8 @@ def gather(pairs: Pairs) -> Attend:
     """GC: gather everything by the list of pairs. This is also scatter attention with no head masked."""
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
-        query, key = q.index_select(0, pairs.target), k.index_select(0, pairs.source)
+        query = q.index_select(0, pairs.target)
+        key = k.index_select(0, pairs.source)
         query_row, key_row = (table.index_select(0, pairs.row)[:, None] for table in (tables[0].flip(0), tables[1]))
         return _aggregate(
             (query * key).sum(-1) + (query * key_row).sum(-1) + (query_row * key).sum(-1), v, tables, pairs
@@ -110,18 +116,22 @@ def gather(pairs: Pairs) -> Attend:
 
 def grouped(pairs: Pairs) -> Attend:
     """GDC as in the paper: a group for each distance, one of whose sides is all nodes and needs no gather."""
-    limit, count = pairs.rows // 2, pairs.trees * pairs.size
+    limit = pairs.rows // 2
+    count = pairs.trees * pairs.size
     # A node has at most one ancestor, or earlier sibling, at each distance. The self pairs are distance 0.
     above = pairs.row.new_full((limit + 1, count), -1)
     upward = pairs.row >= limit
     above[pairs.row[upward] - limit, pairs.target[upward]] = pairs.source[upward]
     penalty = torch.where(above < 0, -torch.inf, 0.0)[..., None]
     above, nodes = above.clamp(min=0), torch.arange(count, device=above.device)
-    targets, penalty = torch.cat([nodes.repeat(limit + 1), above[1:].flatten()]), torch.cat([penalty, penalty[1:]])
-    up, down = list(range(limit, pairs.rows)), list(range(limit - 1, -1, -1))
+    targets = torch.cat([nodes.repeat(limit + 1), above[1:].flatten()])
+    penalty = torch.cat([penalty, penalty[1:]])
+    up = list(range(limit, pairs.rows))
+    down = list(range(limit - 1, -1, -1))
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
-        (q, k, v), (query_rows, key_rows) = (x.contiguous() for x in (q, k, v)), (tables[0].flip(0), tables[1])
+        (q, k, v) = (x.contiguous() for x in (q, k, v))
+        (query_rows, key_rows) = (tables[0].flip(0), tables[1])
         sides = [(q, k.index_select(0, other)) for other in above] + [(q.index_select(0, o), k) for o in above[1:]]
         products = [
             ((x + query_rows[r]) * (y + key_rows[r])).sum(-1) for (x, y), r in zip(sides, up + down, strict=True)
@@ -146,7 +156,8 @@ def grouped_compact(pairs: Pairs) -> Attend:
     sizes = pairs.row.bincount(minlength=pairs.rows).tolist()
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
-        queries, keys = q.index_select(0, pairs.target).split(sizes), k.index_select(0, pairs.source).split(sizes)
+        queries = q.index_select(0, pairs.target).split(sizes)
+        keys = k.index_select(0, pairs.source).split(sizes)
         groups = zip(queries, keys, tables[0].flip(0), tables[1], strict=True)
         return _aggregate(torch.cat([((x + a) * (y + b)).sum(-1) - a @ b for x, y, a, b in groups]), v, tables, pairs)
 

@@ -29,7 +29,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the downloads, the corpus and the run")
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
     arguments = parser.parse_args()
-    work, run = arguments.folder, RunFolder(arguments.folder / "run")
+    work = arguments.folder
+    run = RunFolder(arguments.folder / "run")
     pairs = write_corpus(work)
     train = [sys.executable, "-m", "graphsum", "train", CONFIG, f"data.root={work}", f"output={run.path}"]
     if status := subprocess.run([*train, *arguments.overrides]).returncode:

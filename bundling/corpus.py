@@ -16,7 +16,10 @@ from graphsum.source.languages import LANGUAGES
 Record = dict[str, Any]
 
 PAIRS_PER_LANGUAGE = {"train": 24_000, "valid": 200}
-_SAME_SUMMARY, _SAME_PATTERN, _SAME_FILE = 2, 12, 150  # at most, in a project
+# The most pairs of a project that may have one of these in common.
+_SAME_SUMMARY = 2
+_SAME_PATTERN = 12
+_SAME_FILE = 150
 # Few functions of these kinds teach a model how to describe them. Shares are of a project's functions.
 _SHARE_OF_KIND = {"constructor": 0.05, "getter or setter": 0.12, "test": 0.02}
 _FIELDS = ("code", "language", "summary", "qualified_name", "project")
@@ -24,7 +27,9 @@ _FIELDS = ("code", "language", "summary", "qualified_name", "project")
 
 def write_corpus(work: Path) -> Counter[tuple[str, str, str]]:
     """Write train.jsonl and valid.jsonl, and count their pairs by split, language and project."""
-    draw, seen, counts = random.Random(0), set[int](), Counter[tuple[str, str, str]]()
+    draw = random.Random(0)
+    seen = set[int]()
+    counts = Counter[tuple[str, str, str]]()
     for split, limit in PAIRS_PER_LANGUAGE.items():
         chosen: list[Record] = []
         for language in LANGUAGES:

@@ -2,7 +2,8 @@
 
 import re
 
-MIN_WORDS, MAX_WORDS = 3, 20
+MIN_WORDS = 3
+MAX_WORDS = 20
 
 _PLAIN = re.compile(r"""[A-Za-z](?:[A-Za-z0-9 ,.'"()/_$%+-]|::|(?<=\w)\*)*""")
 _NOT_A_SUMMARY = re.compile(

@@ -20,7 +20,7 @@ def resolve_device(name: str) -> torch.device:
 
 
 def training_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 only where the hardware multiplies it. Emulated, it is many times slower than float32."""
+    """The dtype of `training.precision`. `auto` is bfloat16 only where the hardware multiplies it natively."""
     if precision == "auto":
         if device.type == "cuda":
             is_native = torch.cuda.is_bf16_supported(including_emulation=False)

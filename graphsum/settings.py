@@ -15,6 +15,7 @@ DEFAULT_KINDS = {"encoder": "ast-trans", "decoder": "transformer", "objective": 
 
 
 def named_by_default(section: str) -> BeforeValidator:
+    """A validator that gives a section without a `name` its default kind."""
     default = {"name": DEFAULT_KINDS[section]}
     return BeforeValidator(lambda values: default | values if isinstance(values, dict) else values)
 
@@ -26,7 +27,12 @@ class Settings(BaseModel):
 
     @classmethod
     def checked(cls, values: Any, path: str | Path | None = None) -> Self:
-        """Like `model_validate`, with an error of one line that names each bad key."""
+        """Build the settings from plain values, or raise an `InputError` of one line that names each bad key.
+
+        Args:
+            values: A mapping, as a YAML or JSON file holds it.
+            path: The file that the values came from, for the message.
+        """
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -51,7 +57,8 @@ def _cause(message: str, value: object) -> str:
 
 def _key(location: tuple[int | str, ...]) -> str:
     """An error's place, without the name that pydantic adds after a section of several kinds."""
-    parts, expects_name = [], False
+    parts = []
+    expects_name = False
     for part in location:
         if expects_name and isinstance(part, str):
             expects_name = False

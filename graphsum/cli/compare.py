@@ -30,10 +30,10 @@ def compare(
 
     if plot:
         viz.check_picture(plot, overwrite)
-    result = experiments.compare(runs, main, metric or (), evaluation)
+    result = experiments.compare(runs, main=main, metrics=metric or (), evaluation=evaluation)
     for line in table(result, format_).split("\n"):
         show(line)
     for line in (caption(result), *result.remarks):
         say(line)
     if plot:
-        viz.plot_comparison(*result.to_plot(), plot)
+        result.plot(plot)

@@ -48,9 +48,9 @@ def evaluate(
         result = experiments.evaluate(
             run,
             file,
-            split,
-            metric or DEFAULT_METRICS,
-            language,
+            split=split,
+            metrics=metric or DEFAULT_METRICS,
+            language=language,
             on_progress=lambda done, total: bar.update(task, completed=done, total=total),
             device=device,
             trust_code=trust_code,
@@ -69,9 +69,9 @@ def evaluate(
     if as_json:
         print(json.dumps(result.summary(), allow_nan=False))
         return
-    fresh = "unknown" if result.repeats is None else f"{result.examples - result.repeats:,}"
+    unrepeated = "unknown" if result.repeats is None else f"{result.examples - result.repeats:,}"
     show(f"{'':<9}{'all':>8}{'without repeats':>17}")
-    show(f"{'examples':<9}{result.examples:>8,}{fresh:>17}")
+    show(f"{'examples':<9}{result.examples:>8,}{unrepeated:>17}")
     for name, score in result.scores.items():
         without = result.scores_without_repeats.get(name)
         show(f"{name:<9}{score.value:>8.2f}{f'{without.value:.2f}' if without else '-':>17}  {score.variant}")

@@ -45,7 +45,8 @@ def mine(
         for result in bar.track(results, total=len(walk.files), description="mining"):
             records += result.records
             dropped += result.dropped
-            unreadable += [result.error] if result.error else []
+            if result.error:
+                unreadable.append(result.error)
     write_json_lines(output, records)
 
     for error in walk.unreadable + unreadable:

@@ -59,7 +59,15 @@ def summarize(
     place = {str(path): number for number, path in enumerate(files)}
     with progress_bar() as bar:
         task = bar.add_task("summarizing", total=len(files))
-        results = loaded.summarize_files(files, language, undocumented, unreadable.append, left_out, workers, beam=beam)
+        results = loaded.summarize_files(
+            files,
+            language,
+            undocumented=undocumented,
+            on_unreadable=unreadable.append,
+            skipped=left_out,
+            workers=workers,
+            beam=beam,
+        )
         for result in results:
             count += 1
             if result["cut"]:

@@ -47,10 +47,12 @@ _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft
 
 
 def show(line: str) -> None:
+    """Print a result."""
     print(printable(line), flush=True)
 
 
 def say(line: str) -> None:
+    """Print a message, on standard error."""
     _console.print(printable(line))
 
 

@@ -1,4 +1,4 @@
-"""Where data comes from. docs/configs.md explains each."""
+"""Where data comes from. docs/configs.md explains each key."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -14,11 +14,20 @@ Fraction = Annotated[float, Field(gt=0.0, lt=0.5)]
 
 
 def as_list(value: Any) -> Any:
+    """A config's list, for which one value or `null` may stand."""
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 class DataFile(Settings):
-    """A file or folder of records, or its rows from `start` up to `stop`. A plain path stands for all of it."""
+    """A file or folder of records, or a range of its rows. In a config, a plain path stands for all of it.
+
+    Attributes:
+        path: The file or folder.
+        targets: Files with one line for each record, which take the place of the records' own texts.
+        format: The layout of the records. By default it is told from the file.
+        start: The first row, from 0.
+        stop: The row after the last one. By default the end.
+    """
 
     path: Path
     targets: Annotated[tuple[Path, ...], BeforeValidator(as_list)] = ()
@@ -27,6 +36,7 @@ class DataFile(Settings):
     stop: PositiveInt | None = None
 
     def under(self, root: Path) -> "DataFile":
+        """This entry with its relative paths taken from `root`."""
         targets = tuple(root / target.expanduser() for target in self.targets)
         return self.model_copy(update={"path": root / self.path.expanduser(), "targets": targets})
 
@@ -39,6 +49,8 @@ Files = Annotated[tuple[DataFile, ...], BeforeValidator(_as_files)]
 
 
 class DataConfig(Settings):
+    """A config's `data` section: the files of each split, or one corpus and how to split it."""
+
     root: Path = Path()
     train: Files = ()
     valid: Files = ()

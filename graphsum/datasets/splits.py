@@ -34,17 +34,20 @@ def split_corpus(corpus: GraphDataset, config: DataConfig) -> dict[Split, np.nda
         raise InputError(cause + advice, corpus.files[0].path)
 
     size = dict(zip(names.tolist(), counts.tolist(), strict=True))
-    left = list(size)
-    sides = {"train": left}
+    remaining = list(size)
+    sides = {}
+    # `reserved` groups stay for the sides that come later.
     for side, fraction, reserved in (("test", config.test_fraction, 2), ("valid", config.valid_fraction, 1)):
         # A group is taken if it fits, so that a large project is not lost to training.
-        room, taken = fraction * len(group), []
-        for name in left[: len(left) - reserved]:
+        room = fraction * len(group)
+        taken = []
+        for name in remaining[: len(remaining) - reserved]:
             if size[name] <= room:
                 room -= size[name]
                 taken.append(name)
-        sides[side] = taken or [min(left, key=size.__getitem__)]
-        left[:] = sorted(set(left) - set(sides[side]))
+        sides[side] = taken or [min(remaining, key=size.__getitem__)]
+        remaining = sorted(set(remaining) - set(sides[side]))
+    sides["train"] = remaining
     return {split: np.flatnonzero(np.isin(group, sides[split])) for split in SPLITS}
 
 

@@ -16,13 +16,22 @@ from graphsum.metrics import Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.metrics.significance import paired_bootstrap
 from graphsum.training.run_folder import Rows
+from graphsum.viz import plot_comparison
 
 _MAIN_NAMES = ("ast-trans", "graph-transformer")
 
 
 @dataclass
 class System:
-    """Each list has one entry for each seed. An ensemble, and a system that needs no training, has no runs."""
+    """One row of a comparison.
+
+    Attributes:
+        name: From the folders of its runs.
+        runs: One for each seed. An ensemble, and a baseline that needs no training, has none.
+        scores: By metric, a score for each seed.
+        without_repeats: For each seed, the first metric on the examples that repeat no training input.
+        p_value: Of a paired bootstrap test of `without_repeats` against the main system.
+    """
 
     name: str
     runs: list[FinishedRun]
@@ -37,15 +46,23 @@ class System:
 
     @property
     def peak_megabytes(self) -> float | None:
+        """The most memory that any of its runs took in training."""
         entries = (entry for run in self.runs for entry in run.history)
         return max((entry["peak_megabytes"] for entry in entries if "peak_megabytes" in entry), default=None)
 
 
 @dataclass
 class Comparison:
-    """`without_repeats` and `p_value` are of the first metric.
+    """Systems that were scored on the same examples. Printing it shows their table.
 
-    Where some repeats are unknown, `repeats` is None, and only those that were found are left out of the test.
+    Attributes:
+        systems: The rows.
+        main: The system that the others are tested against.
+        metrics: The columns. The first is the one that is tested.
+        examples: How many were scored.
+        repeats: How many of them repeat some run's training input. None where some repeats are unknown, and the test
+            then leaves out only those that were found.
+        remarks: What makes the comparison unequal or incomplete.
     """
 
     systems: list[System]
@@ -58,19 +75,23 @@ class Comparison:
     def __str__(self) -> str:
         return "\n".join([table(self), "", caption(self), *self.remarks])
 
-    def to_plot(self) -> tuple[dict[str, list[float]], str, dict[str, Rows]]:
-        """Each system's scores, their metric, and the history of each first seed."""
+    def plot(self, path: str | Path) -> None:
+        """Draw the first metric and each first seed's validation loss, as a .png, .svg or .pdf file."""
         scores = {system.name: system.scores[self.metrics[0]] for system in self.systems}
-        return scores, self.metrics[0], {system.name: system.runs[0].history for system in self.systems if system.runs}
+        histories = {system.name: system.runs[0].history for system in self.systems if system.runs}
+        plot_comparison(scores, self.metrics[0], histories, Path(path))
 
 
 def compare(
     folders: Sequence[str | Path], main: str | None = None, metrics: Sequence[str] = (), evaluation: str | None = None
 ) -> Comparison:
-    """Score run folders, and those below folders, on one of their evaluations.
+    """Score evaluated runs on one of their evaluations. `graphsum.compare` is the same call.
 
     Args:
+        folders: Run folders, or folders that hold some.
         main: The system that the others are tested against. By default `ast-trans`, `graph-transformer` or the first.
+        metrics: The columns, of which the first is tested. By default they follow the runs' `training.metric`.
+        evaluation: A folder under each run's `evaluation/`. By default `test`, or else the one that the runs share.
     """
     found = (run for folder in folders for run in FinishedRun.all_under(Path(folder)))
     runs = list({run.folder.path.resolve(): run for run in found}.values())
@@ -78,14 +99,15 @@ def compare(
     outputs = {run: run.outputs(evaluation) for run in runs}
     require_one_test_set(outputs)
     systems = _by_system(runs)
-    leader = _main_system(systems, main)
-    example, metrics = leader.runs[0], list(metrics or _usual_metrics(leader.runs[0], runs, evaluation))
+    main_system = _main_system(systems, main)
+    main_run = main_system.runs[0]
+    metrics = list(metrics or _usual_metrics(main_run, runs, evaluation))
     check_metrics(set(metrics) - {"meteor"})
 
-    scoring = example.config.scoring
-    references = [row["references"] for row in outputs[example]]
+    scoring = main_run.config.scoring
+    references = [row["references"] for row in outputs[main_run]]
     scored = [number for number, texts in enumerate(references) if texts]
-    fresh = [number for number in scored if not any(rows[number]["repeat"] for rows in outputs.values())]
+    unrepeated = [number for number in scored if not any(rows[number]["repeat"] for rows in outputs.values())]
 
     def add_scores(system: System, texts: Sequence[str], kept: dict[str, float]) -> None:
         rows = [{"text": text, "references": each} for text, each in zip(texts, references, strict=True)]
@@ -93,34 +115,35 @@ def compare(
         values = kept | {name: score.value for name, score in scoring.score_rows(rows, missing).items()}
         for name in metrics:
             system.scores.setdefault(name, []).append(values[name])
-        system.without_repeats += scoring.score_rows([rows[number] for number in fresh], metrics[:1]).values()
+        system.without_repeats += scoring.score_rows([rows[number] for number in unrepeated], metrics[:1]).values()
 
     for system in systems:
         for run in system.runs:
             add_scores(system, [row["text"] for row in outputs[run]], run.kept_scores(evaluation))
-    remarks = _unequal_terms(systems, leader)
+    remarks = _unequal_terms(systems, main_system)
     for system in list(systems):
         for run in system.runs:
             for name, size in run.ensembles(evaluation).items():
-                require_one_test_set({example: outputs[example], run: run.outputs(name)})
+                require_one_test_set({main_run: outputs[main_run], run: run.outputs(name)})
                 systems.append(System(f"{system.name}, ensemble of {size}", []))
                 add_scores(systems[-1], [row["text"] for row in run.outputs(name)], run.kept_scores(name))
     try:
-        for name, texts in _trivial_outputs(example, evaluation, references).items():
+        for name, texts in _trivial_outputs(main_run, evaluation, references).items():
             systems.append(System(name, []))
             add_scores(systems[-1], texts, {})
     except InputError as error:
         systems = [system for system in systems if system.scores]
         remarks.append(f"The baselines that need no training are left out: {error}")
     for system in systems:
-        if system is not leader and fresh:
-            system.p_value = paired_bootstrap(leader.without_repeats, system.without_repeats)
+        if system is not main_system and unrepeated:
+            system.p_value = paired_bootstrap(main_system.without_repeats, system.without_repeats)
     doubts = {run.folder.path: cause for run in runs if (cause := run.repeats_unknown(evaluation))}
     if doubts:
         remarks += [f"The repeats of {path} are unknown: {cause}." for path, cause in doubts.items()]
         for system in systems:
             system.without_repeats = []
-    return Comparison(systems, leader, metrics, len(scored), None if doubts else len(scored) - len(fresh), remarks)
+    repeats = None if doubts else len(scored) - len(unrepeated)
+    return Comparison(systems, main_system, metrics, examples=len(scored), repeats=repeats, remarks=remarks)
 
 
 def _shared_evaluation(runs: list[FinishedRun]) -> str:
@@ -137,6 +160,7 @@ def _shared_evaluation(runs: list[FinishedRun]) -> str:
 
 
 def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
+    """Refuse runs whose outputs are for other examples, or are scored in another way."""
     (first, expected), *others = outputs.items()
     for run, rows in others:
         if [row["references"] for row in rows] != [row["references"] for row in expected]:
@@ -162,15 +186,16 @@ def _by_system(runs: list[FinishedRun]) -> list[System]:
 
 
 def _is_another_seed(run: FinishedRun, group: list[FinishedRun]) -> bool:
-    ours, theirs = run.config, group[0].config
-    budgets = [
-        (each.training.max_epochs, each.training.max_steps, each.training.max_minutes) for each in (ours, theirs)
-    ]
-    is_alike = (
-        not ours.model_copy(update={"seed": theirs.seed}).differences(theirs) and ours.decoding == theirs.decoding
+    first = group[0].config
+    config = run.config.model_copy(update={"seed": first.seed})
+    budget = {"max_epochs", "max_steps", "max_minutes"}
+    return (
+        not config.differences(first)
+        and config.decoding == first.decoding
+        and config.training.model_dump(include=budget) == first.training.model_dump(include=budget)
+        and not _had_other_data(run, group[0])
+        and all(run.config.seed != other.config.seed for other in group)
     )
-    is_alike = is_alike and budgets[0] == budgets[1] and not _had_other_data(run, group[0])
-    return is_alike and all(ours.seed != other.config.seed for other in group)
 
 
 def _had_other_data(first: FinishedRun, second: FinishedRun) -> bool:
@@ -184,20 +209,22 @@ def _main_system(systems: list[System], name: str | None) -> System:
     return next((by_name[each] for each in (name, *_MAIN_NAMES) if each in by_name), systems[0])
 
 
-def _usual_metrics(example: FinishedRun, runs: list[FinishedRun], evaluation: str) -> list[str]:
+def _usual_metrics(main_run: FinishedRun, runs: list[FinishedRun], evaluation: str) -> list[str]:
     """Those of the paper whose kind of BLEU chose the models. METEOR is slow, so only where all runs have it."""
-    chosen = example.config.training.metric
+    chosen = main_run.config.training.metric
     meteor = ["meteor"] if all("meteor" in run.kept_scores(evaluation) for run in runs) else []
     if chosen in ("bleu", "chrf++"):
         return ["bleu", *meteor, "chrf++"]
     return ["bleu-cn" if chosen == "bleu-cn" else "bleu-ncs", *meteor, "rouge-l"]
 
 
-def _unequal_terms(systems: list[System], leader: System) -> list[str]:
-    remarks, standard = [], leader.runs[0]
+def _unequal_terms(systems: list[System], main_system: System) -> list[str]:
+    """Remarks on systems that were not trained on the same terms as the main one."""
+    remarks = []
+    main_run = main_system.runs[0]
     for system in systems:
-        if _had_other_data(system.runs[0], standard):
-            remarks.append(f"{system.name} had other training data than {leader.name}.")
+        if _had_other_data(system.runs[0], main_run):
+            remarks.append(f"{system.name} had other training data than {main_system.name}.")
         for run in system.runs:
             if not run.chosen_epoch:
                 remarks.append(f"The best model of {run.folder.path} is the one that it started from.")
@@ -205,10 +232,10 @@ def _unequal_terms(systems: list[System], leader: System) -> list[str]:
             if objective.name == "actor-critic" and run.chosen_epoch <= objective.actor_from_epoch:
                 remarks.append(f"The best model of {run.folder.path} is from before its actor-critic stage.")
         epochs = sorted({round(run.history[-1]["epoch"], 2) for run in system.runs})
-        if epochs != [expected := round(standard.history[-1]["epoch"], 2)]:
-            remarks.append(
-                f"{system.name} trained for {' and '.join(map('{:g}'.format, epochs))} epochs, not {expected:g}."
-            )
+        expected = round(main_run.history[-1]["epoch"], 2)
+        if epochs != [expected]:
+            listed = " and ".join(f"{count:g}" for count in epochs)
+            remarks.append(f"{system.name} trained for {listed} epochs, not {expected:g}.")
     return remarks
 
 

@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Sequence
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tabulate import tabulate
 
@@ -15,20 +15,34 @@ if TYPE_CHECKING:
     from graphsum.experiments.comparison import Comparison, System
 
 TableFormat = Literal["markdown", "csv", "latex"]
-Cell = tuple[float | None, float | None, str]  # a figure, its spread over seeds, and their format
+
+
+class Cell(NamedTuple):
+    value: float | None
+    style: str  # a format specification
+    spread: float | None = None  # the standard deviation over seeds
+
+
+class Row(NamedTuple):
+    name: str
+    cells: dict[str, Cell]  # by column
 
 
 def table(comparison: Comparison, format_: TableFormat = "markdown") -> str:
-    """In CSV, figures are not rounded and each spread has a column of its own."""
-    rows = [(system.name, _cells(system, comparison.metrics[0])) for system in comparison.systems]
+    """A row for each system. In CSV, figures are not rounded and each spread has a column of its own."""
+    rows = [Row(system.name, _cells(system, comparison.metrics[0])) for system in comparison.systems]
     if format_ == "csv":
         return _csv(rows, spreads=len(comparison.metrics) + 1)
     texts = [[_escaped(name, format_), *(_text(cell, format_) for cell in cells.values())] for name, cells in rows]
-    headers, style = ["system", *rows[0][1]], "pipe" if format_ == "markdown" else "latex_raw"
-    return tabulate(texts, headers, style, disable_numparse=True, colalign=["left", *["right"] * len(rows[0][1])])
+    headers = list(rows[0].cells)
+    style = "pipe" if format_ == "markdown" else "latex_raw"
+    return tabulate(
+        texts, ["system", *headers], style, disable_numparse=True, colalign=["left", *["right"] * len(headers)]
+    )
 
 
 def caption(comparison: Comparison) -> str:
+    """What the table's figures rest on, in one line."""
     repeats = "an unknown number" if comparison.repeats is None else f"{comparison.repeats:,}"
     left_out = "the repeats that were found" if comparison.repeats is None else "repeats"
     return (
@@ -42,20 +56,20 @@ def _cells(system: System, first_metric: str) -> dict[str, Cell]:
     scores = system.scores | {f"{first_metric} without repeats": [score.value for score in system.without_repeats]}
     return {
         **{name: _over_seeds(values) for name, values in scores.items()},
-        "p": (system.p_value, None, ".3f"),
-        "seeds": (len(system.runs) or None, None, "d"),
-        "parameters (M)": (system.runs[0].parameters / 1e6 if system.runs else None, None, ".2f"),
-        "examples/s": (system.cost("examples_per_second"), None, ",.0f"),
-        "peak memory (MB)": (system.peak_megabytes, None, ",.0f"),
+        "p": Cell(system.p_value, ".3f"),
+        "seeds": Cell(len(system.runs) or None, "d"),
+        "parameters (M)": Cell(system.runs[0].parameters / 1e6 if system.runs else None, ".2f"),
+        "examples/s": Cell(system.cost("examples_per_second"), ",.0f"),
+        "peak memory (MB)": Cell(system.peak_megabytes, ",.0f"),
     }
 
 
 def _over_seeds(values: Sequence[float]) -> Cell:
-    return fmean(values) if values else None, stdev(values) if len(values) > 1 else None, ".2f"
+    return Cell(fmean(values) if values else None, ".2f", spread=stdev(values) if len(values) > 1 else None)
 
 
 def _text(cell: Cell, format_: TableFormat) -> str:
-    value, spread, style = cell
+    value, style, spread = cell
     sign = "±" if format_ == "markdown" else r"$\pm$"
     return "" if value is None else f"{value:{style}}" + ("" if spread is None else f" {sign} {spread:{style}}")
 
@@ -63,17 +77,18 @@ def _text(cell: Cell, format_: TableFormat) -> str:
 def _escaped(name: str, format_: TableFormat) -> str:
     if format_ == "markdown":
         return re.sub(r"[\\`*_|<>\[\]$&~]", r"\\\g<0>", name)
-    return re.sub(r"[\\{}$&#^_%~<>|\[\]]", lambda sign: rf"\symbol{{{ord(sign[0])}}}", name).replace(
-        r"\symbol{95}", r"\_"
-    )
+    symbols = re.sub(r"[\\{}$&#^_%~<>|\[\]]", lambda sign: rf"\symbol{{{ord(sign[0])}}}", name)
+    return symbols.replace(r"\symbol{95}", r"\_")
 
 
-def _csv(rows: list[tuple[str, dict[str, Cell]]], spreads: int) -> str:
+def _csv(rows: list[Row], spreads: int) -> str:
     stream = io.StringIO()
-    writer, headers = csv.writer(stream, lineterminator="\n"), list(rows[0][1])
+    writer = csv.writer(stream, lineterminator="\n")
+    headers = list(rows[0].cells)
     writer.writerow(["system", *headers, *(f"{header} sd" for header in headers[:spreads])])
     for name, cells in rows:
-        values, deviations, _ = zip(*cells.values(), strict=True)
+        values = [cell.value for cell in cells.values()]
+        deviations = [cell.spread for cell in cells.values()]
         # A spreadsheet would run a name that starts like a formula.
         writer.writerow([f"'{name}" if name.startswith(("=", "+", "-", "@")) else name, *values, *deviations[:spreads]])
     return stream.getvalue().removesuffix("\n")

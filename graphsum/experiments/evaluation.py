@@ -25,7 +25,8 @@ from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
 from graphsum.training.tasks.text import require_references
 
-OUTPUTS, SCORES = "outputs.jsonl", "scores.json"
+OUTPUTS = "outputs.jsonl"
+SCORES = "scores.json"
 GIVEN_GRAPHS = f"data{SUFFIX}"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
 _CUT_TEXT = "whose output was cut at decoding.max_length"
@@ -33,10 +34,19 @@ _CUT_TEXT = "whose output was cut at decoding.max_length"
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Scores on all examples that have a reference, and on those whose graph is not in the training set.
+    """A model's scores on some examples.
 
-    `repeats` is None where they cannot all be found, and `repeats_unknown` then says why. `step` is None for a bare
-    model folder.
+    Attributes:
+        examples: How many have a reference, and so were scored.
+        repeats: How many of those repeat training input. None where they cannot all be found.
+        problems: How many examples were skipped, cut or broken, by cause.
+        scores: By metric.
+        scores_without_repeats: The same, on the examples that do not repeat training input.
+        decoding: The search's settings.
+        step: The training step of the model. None for a bare model folder.
+        folder: Where the outputs are kept.
+        repeats_unknown: Why `repeats` is None, if it is.
+        unseen_labels: How many edges have each label that training never saw.
     """
 
     examples: int
@@ -51,13 +61,15 @@ class Evaluation:
     unseen_labels: Counter[str] = field(default_factory=Counter)
 
     def only(self, metrics: Sequence[str]) -> Self:
-        scores, without = (
-            {name: each[name] for name in metrics if name in each}
-            for each in (self.scores, self.scores_without_repeats)
-        )
-        return replace(self, scores=scores, scores_without_repeats=without)
+        """This evaluation with just some of its metrics."""
+
+        def chosen(scores: dict[str, Score]) -> dict[str, Score]:
+            return {name: scores[name] for name in metrics if name in scores}
+
+        return replace(self, scores=chosen(self.scores), scores_without_repeats=chosen(self.scores_without_repeats))
 
     def summary(self) -> dict[str, Any]:
+        """The plain values that scores.json holds, and that `graphsum evaluate --json` prints."""
         return {
             "examples": self.examples,
             "repeats": self.repeats,
@@ -84,17 +96,27 @@ def evaluate(
     device: str = "auto",
     **decoding: Any,
 ) -> Evaluation:
-    """Score a run's best model on one of its splits or on a file, and keep the outputs in the run folder.
+    """Do what `graphsum.evaluate` does, and give the whole `Evaluation`, with each example's scores.
 
-    Keywords override the decoding settings. `on_progress` gets the number of examples done and of all.
-    `together_with` names the other models of an ensemble.
+    Args:
+        run: A run folder or a model folder, which keeps the outputs.
+        file: Files or graphs to evaluate on, in place of a split.
+        split: Which of the run's own splits to evaluate on.
+        metrics: Names such as `bleu`.
+        language: For code that names no language, or which of WebNLG's texts to read.
+        on_progress: Gets the number of examples that are done, and of all.
+        trust_code: Let the folder import its custom encoder.
+        together_with: The other models of an ensemble.
+        device: `auto`, `cpu`, `cuda`, `cuda:1` and so on.
+        **decoding: Settings such as `beam=1`, in place of the model's own.
     """
     check_metrics(metrics)
     model = Model.load_ensemble([run, *together_with], device, trust_code)
     folder = RunFolder.around(run)
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file or graphs to evaluate on", folder.path)
-    settings, step = model.decoding.changed(**decoding), folder.best_step()
+    settings = model.decoding.changed(**decoding)
+    step = folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
     scoring.check(metrics)
@@ -118,7 +140,9 @@ def evaluate(
     counts = Counter(problem for problem, _ in problems(dataset, dataset.facts("num_references")))
     unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
-    for (graph, (best, *_)), repeat in zip(model.search_in_parts(dataset.graphs(), **decoding), is_repeat, strict=True):
+    beams = model.search_in_parts(dataset.graphs(), **decoding)
+    for (graph, beam), repeat in zip(beams, is_repeat, strict=True):
+        best = beam[0]
         row: dict[str, Any] = {"origin": as_given(graph.origin), "text": best.text, "references": graph.references}
         rows.append(row | {"repeat": repeat, "cut": best.cut})
         if best.cut:
@@ -132,19 +156,22 @@ def evaluate(
     name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
     name += f"{ENSEMBLE}{len(model.members)}" if together_with else ""
     target = folder.evaluations / name
-    all_metrics = list(dict.fromkeys([*metrics, *_make_way(target, rows)]))
+    earlier_metrics = _keep_earlier_result(target, rows)
+    all_metrics = list(dict.fromkeys([*metrics, *earlier_metrics]))
 
     scored = [row for row in rows if row["references"]]
-    fresh = [row for row in scored if row["repeat"] is False]
+    unrepeated = [row for row in scored if row["repeat"] is False]
     scores = scoring.score_rows(scored, all_metrics)
     for number, row in enumerate(scored):
         row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
     result = Evaluation(
         examples=len(scored),
-        repeats=len(scored) - len(fresh) if is_known else None,
+        repeats=len(scored) - len(unrepeated) if is_known else None,
         problems=counts,
         scores=scores,
-        scores_without_repeats=scores if len(fresh) == len(scored) else scoring.score_rows(fresh, all_metrics),
+        scores_without_repeats=scores
+        if len(unrepeated) == len(scored)
+        else scoring.score_rows(unrepeated, all_metrics),
         decoding=settings.model_dump(),
         step=step,
         folder=target,
@@ -160,8 +187,8 @@ def evaluate(
     return result.only(metrics)
 
 
-def _make_way(target: Path, rows: list[dict[str, Any]]) -> list[str]:
-    """No result is lost. One with other outputs is renamed. For the same outputs, this gives the metrics it has."""
+def _keep_earlier_result(target: Path, rows: list[dict[str, Any]]) -> list[str]:
+    """Rename a result at `target` that has other outputs. Of one with the same outputs, give the metrics to keep."""
     if not (target / OUTPUTS).exists():
         return []
     earlier = read_rows(target / OUTPUTS)

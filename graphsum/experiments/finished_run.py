@@ -23,9 +23,12 @@ from graphsum.training.state import saved_progress
 
 
 class FinishedRun:
+    """A run folder, with its config, its history and its evaluations."""
+
     def __init__(self, path: str | Path) -> None:
         self.folder = RunFolder(path)
-        self.name, self.config = self.folder.path.resolve().name, load_saved_config(self.folder.config)
+        self.name = self.folder.path.resolve().name
+        self.config = load_saved_config(self.folder.config)
 
     @classmethod
     def all_under(cls, path: Path) -> list["FinishedRun"]:
@@ -37,17 +40,19 @@ class FinishedRun:
 
     @cached_property
     def history(self) -> Rows:
+        """The entries of metrics.jsonl, one for each validation."""
         return read_rows(self.folder.metrics)
 
     @property
     def chosen_epoch(self) -> float:
-        """That of the model that is kept."""
+        """The epoch at which the best model was saved."""
         best = best_entry(self.history)
         assert best is not None
         return best["epoch"]
 
     @property
     def parameters(self) -> int:
+        """The number of weights in the best model."""
         with reading_own(self.folder.best / WEIGHTS), safe_open(self.folder.best / WEIGHTS, "pt") as file:
             return sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
 
@@ -57,7 +62,7 @@ class FinishedRun:
         return saved_progress(self.folder.last).data_key if self.folder.last.exists() else None
 
     def dataset(self, split: Split) -> GraphDataset:
-        """As they are by default, whatever view of them the model had."""
+        """One of the run's splits with the default preprocessing, whatever the model's own was."""
         return RunData(self.folder, self.config).load(split, Preprocessing())
 
     def evaluated_dataset(self, evaluation: str) -> GraphDataset:
@@ -75,6 +80,7 @@ class FinishedRun:
         return {name for name in names if ENSEMBLE not in name and ".earlier-" not in name}
 
     def outputs(self, evaluation: str = "test") -> Rows:
+        """The rows of an evaluation's outputs.jsonl. One of an earlier best model is refused."""
         path = self.folder.evaluations / evaluation / OUTPUTS
         if not path.exists():
             others = ", ".join(sorted(self.evaluations()))

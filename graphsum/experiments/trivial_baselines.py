@@ -20,29 +20,37 @@ def name_template(name: str) -> str:
 
 def nearest_texts(training: Iterable[Graph], test: Iterable[Graph]) -> Iterator[str]:
     """The text of the nearest training graph, by the cosine of TF-IDF vectors over the tokens of nodes and edges."""
-    known = [(_bag(graph), graph.references[0]) for graph in training if graph.references]
-    frequency = Counter(token for bag, _ in known for token in bag)
-    rarity = {token: (column, math.log(len(known) / count)) for column, (token, count) in enumerate(frequency.items())}
-    matrix, bags = _vectors([bag for bag, _ in known], rarity), [_bag(graph) for graph in test]
-    for start in range(0, len(bags), _ROWS_AT_ONCE):
-        queries = _vectors(bags[start : start + _ROWS_AT_ONCE], rarity).to_dense()
-        yield from (known[row][1] for row in (matrix @ queries.T.contiguous()).argmax(0).tolist())
+    bags = []
+    texts = []
+    for graph in training:
+        if graph.references:
+            bags.append(_bag(graph))
+            texts.append(graph.references[0])
+    frequency = Counter(token for bag in bags for token in bag)
+    idf = {token: math.log(len(bags) / count) for token, count in frequency.items()}
+    matrix = _vectors(bags, idf)
+    queries = _vectors([_bag(graph) for graph in test], idf)
+    for rows in torch.arange(len(queries)).split(_ROWS_AT_ONCE):
+        cosines = matrix @ queries.index_select(0, rows).to_dense().T.contiguous()
+        yield from (texts[row] for row in cosines.argmax(0).tolist())
 
 
 def _bag(graph: Graph) -> Counter[str]:
     return Counter(token.lower() for token in (*graph.node_token, *(graph.edge_token or ())))
 
 
-def _vectors(bags: list[Counter[str]], rarity: dict[str, tuple[int, float]]) -> torch.Tensor:
-    """A sparse row of length 1 for each bag."""
-    places, values = [], []
+def _vectors(bags: list[Counter[str]], idf: dict[str, float]) -> torch.Tensor:
+    """A sparse TF-IDF row of length 1 for each bag, with a column for each token of `idf`."""
+    column = {token: number for number, token in enumerate(idf)}
+    places = []
+    values = []
     for row, bag in enumerate(bags):
-        weights = {rarity[token][0]: (1 + math.log(bag[token])) * rarity[token][1] for token in bag if token in rarity}
+        weights = {column[token]: (1 + math.log(count)) * idf[token] for token, count in bag.items() if token in idf}
         length = math.hypot(*weights.values()) or 1.0
-        places += [(row, column) for column in weights]
+        places += [(row, number) for number in weights]
         values += [weight / length for weight in weights.values()]
     index = torch.tensor(places, dtype=torch.long).view(-1, 2).T
-    return torch.sparse_coo_tensor(index, values, (len(bags), len(rarity)), check_invariants=False).coalesce()
+    return torch.sparse_coo_tensor(index, values, (len(bags), len(idf)), check_invariants=False).coalesce()
 
 
 def trivial_texts(training: Iterable[Graph], test: Sequence[Graph]) -> dict[str, list[str]]:

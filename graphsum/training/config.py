@@ -49,6 +49,8 @@ def _training_device(name: str) -> str:
 
 
 class OptimizerConfig(Settings):
+    """A config's `optimizer` section."""
+
     name: Literal["muon", "adamw"] = "muon"
     learning_rate: PositiveFloat = 2e-3
     betas: tuple[Probability, Probability] = (0.9, 0.98)
@@ -60,6 +62,8 @@ class OptimizerConfig(Settings):
 
 
 class TrainingConfig(Settings):
+    """A config's `training` section: batches, budgets, validation and hardware."""
+
     batch_size: PositiveInt = 64
     micro_batches: PositiveInt = 1
     label_smoothing: Probability = 0.1
@@ -79,12 +83,15 @@ class TrainingConfig(Settings):
 
 
 class ScoringConfig(Settings):
+    """A config's `scoring` section, which holds in validation and in evaluation."""
+
     lowercase: bool = False
     tokenize: Tokenizer | None = None
     max_references: PositiveInt | None = None
     english: bool = True
 
     def check(self, metrics: Collection[str]) -> None:
+        """Refuse a metric that does not suit the texts' language."""
         if "meteor" in metrics and not self.english:
             raise InputError("meteor is for English, and the config has scoring.english=false")
 
@@ -103,6 +110,16 @@ class ScoringConfig(Settings):
 
 
 class Config(Settings):
+    """The checked and immutable settings of one experiment, as `load_config` gives them.
+
+    Each attribute is a key or a section of the config file.
+
+    Examples:
+        >>> config = Config.checked({"output": "runs/a", "data": {"corpus": "pairs.jsonl"}})
+        >>> config.training.batch_size
+        64
+    """
+
     output: Path
     seed: NonNegativeInt = 0
     start_from: str | None = None
@@ -147,7 +164,7 @@ class Config(Settings):
         return model_named(self.start_from) if self.start_from else None
 
     def to_yaml(self) -> str:
-        """Every setting, with paths that hold from any working folder."""
+        """Every setting as YAML, with paths that hold from any working folder."""
         values = self.model_dump(mode="json")
         values["data"]["root"] = str(self.data.root.expanduser().resolve())
         values["data"]["cache"] = self.data.cache and str(self.data.cache.expanduser().resolve())
@@ -157,7 +174,7 @@ class Config(Settings):
         return stream.getvalue()
 
     def differences(self, earlier: "Config") -> list[str]:
-        """The settings that would make this another experiment."""
+        """Describe each setting in which this differs from an earlier config, and which may not change on a resume."""
         before = dict(leaves(earlier.model_dump(mode="json")))
         now = dict(leaves(self.model_dump(mode="json")))
         for key in _MOVABLE_KEYS:
@@ -175,6 +192,7 @@ def _without_place(path: str) -> str:
 
 
 def model_named(name: str) -> ModelFolder:
+    """The model that a value of `start_from` names."""
     return ModelFolder.find(BUNDLED if name == BUNDLED_NAME else name)
 
 

@@ -26,7 +26,8 @@ _INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKA
 
 def find_config(name: str | Path, start: Path = Path()) -> Path:
     """A file, or for a name such as `quickstart` or `code/gcn` the config that comes with graphsum."""
-    path, installed = start / name, _INSTALLED / f"{name}.yaml"
+    path = start / name
+    installed = _INSTALLED / f"{name}.yaml"
     if path.is_file() or (path.exists() and not path.is_dir()):
         return path
     if installed.is_file():
@@ -165,7 +166,8 @@ def _layers(values: Values, path: Path | None, seen: list[Path], setting: Path |
         return [values]
     under = find_config(str(name), path.parent if path else Path())
     if setting and under.resolve().parent.name == "settings":
-        under, setting = setting, None
+        under = setting
+        setting = None
     if under.resolve() in seen:
         raise InputError(f"extends {name}, which leads back to this file", path)
     return [*_layers(_read(under), under, [*seen, under.resolve()], setting), values]

@@ -14,10 +14,13 @@ class Whole(dict[str, Any]):
 
 
 def merged(under: Any, over: Any, kinds: Mapping[str, str] = DEFAULT_KINDS, key: str = "") -> Any:
-    """A section that names another kind, such as another encoder, keeps nothing of the one under it.
+    """The values `over` laid on those `under`, section by section.
+
+    A section that names another kind, such as another encoder, keeps nothing of the one under it.
 
     Args:
         kinds: The kind of each section that names none.
+        key: The name of the section that these values are.
     """
     if not (isinstance(under, dict) and isinstance(over, dict)) or isinstance(over, Whole):
         return over

@@ -50,6 +50,7 @@ class Seen:
 
 
 def seen_in(dataset: GraphDataset) -> Seen:
+    """What a model learns from when it trains on this dataset."""
     return Seen(np.unique(dataset.fingerprints()))
 
 

@@ -21,7 +21,7 @@ from graphsum.training.state import saved_progress
 
 SplitRows = dict[Split, np.ndarray]
 
-_WAYS_OUT = "evaluate on a file, or train into another output folder"
+_ADVICE = "evaluate on a file, or train into another output folder"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class DataRecord:
     """What a run folder keeps about its data, beside the rows of each split. Runs of format 1 have none.
 
     Attributes:
-        content_key: That of the training files, or of the corpus.
+        content_key: The hash of the training files, or of the corpus.
         graphs, references: Checksums of the training and validation examples, as they were read.
         fingerprints: The checksum of the run's training-fingerprints.npy.
         unknown, outdated: As in `Seen`, for the models that the run started from.
@@ -75,20 +75,21 @@ class RunData:
 
     @cached_property
     def content_key(self) -> str | None:
-        """That of the training files or the corpus. A run of format 1 has it only in its checkpoint."""
+        """The hash of the training files or the corpus. A run of format 1 has it only in its checkpoint."""
         if self.record:
             return self.record.content_key
         return saved_progress(self.folder.last).data_key.split()[0] if self.folder.last.exists() else None
 
     @cached_property
     def fingerprints(self) -> np.ndarray:
-        """Those that the run stored when it started."""
+        """The fingerprints of training input that the run stored when it started."""
         stored = load_fingerprints(self.folder.fingerprints)
         if self.record and checksum(stored) != self.record.fingerprints:
             raise InputError("the file is damaged: its checksum does not match", self.folder.fingerprints)
         return stored
 
     def load(self, split: Split, preprocessing: Preprocessing | None = None) -> GraphDataset:
+        """One of the run's splits, by default with its own preprocessing."""
         dataset = load_files(self.config.data, preprocessing or self.config.preprocessing, split)
         return dataset[self.rows(dataset)[split]] if self.config.data.corpus else dataset
 
@@ -97,19 +98,19 @@ class RunData:
         path = corpus.files[0].path
         if self.content_key not in (None, corpus.content_key):
             cause = f"has changed since {self.folder.path} was trained, so its split is unknown"
-            raise InputError(f"{cause}: {_WAYS_OUT}", path)
+            raise InputError(f"{cause}: {_ADVICE}", path)
         if self.record:
             count = sum(map(len, self._rows.values()))
             if count != len(corpus):
                 cause = f"is now read as {len(corpus):,} records, and {self.folder.path} split {count:,}"
-                raise InputError(f"{cause}: {_WAYS_OUT}", path)
+                raise InputError(f"{cause}: {_ADVICE}", path)
             return {split: self._rows[split].numpy() for split in SPLITS}
         rows = split_corpus(corpus, self.config.data)
         follows_from_names = self.content_key and self.config.data.split_by in ("file", "project")
         if not follows_from_names and not self.has_stored_graphs(corpus[rows["train"]]):
             change = "is parsed differently now" if self.content_key else "has changed or is parsed differently now"
             cause = f"{change}, and {self.folder.path} did not store its split, so that is unknown"
-            raise InputError(f"{cause}: {_WAYS_OUT}", path)
+            raise InputError(f"{cause}: {_ADVICE}", path)
         return rows
 
     def has_stored_graphs(self, training: GraphDataset) -> bool:

@@ -22,12 +22,13 @@ Rows = list[dict[str, Any]]
 
 
 def read_rows(path: Path) -> Rows:
+    """The rows of a file of JSON lines that graphsum wrote."""
     with reading_own(path):
         return [json.loads(line) for line in read_lines(path) if line]
 
 
 def best_entry(history: Rows) -> dict[str, Any] | None:
-    """The validation of the model that is kept."""
+    """The entry of metrics.jsonl for the best model, if there is one yet."""
     return next((entry for entry in reversed(history) if entry["best"]), None)
 
 
@@ -89,6 +90,7 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Keep other processes from training here meanwhile."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
@@ -98,6 +100,6 @@ class RunFolder:
             yield
 
     def best_step(self) -> int | None:
-        """That of the model in `best`. A bare model folder does not know it."""
+        """The step at which the model in `best` was saved. None for a bare model folder."""
         best = best_entry(read_rows(self.metrics)) if self.metrics.exists() else None
         return best["step"] if best else None

@@ -1,3 +1,5 @@
+"""The picture of a comparison."""
+
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -19,7 +21,14 @@ History = Sequence[Mapping[str, Any]]
 def plot_comparison(
     scores: Mapping[str, Sequence[float]], metric: str, histories: Mapping[str, History], path: Path
 ) -> None:
-    """Draw each system's score, with a dot for each seed, and beside that its validation loss in training."""
+    """Draw each system's score, with a dot for each seed, and beside that its validation loss in training.
+
+    Args:
+        scores: By system, a score for each seed.
+        metric: The name of the scores.
+        histories: For each trained system, the entries of one run's metrics.jsonl.
+        path: A .png, .svg or .pdf file.
+    """
     names = sorted(scores, key=lambda name: fmean(scores[name]))
     labels = {name: "\n".join(textwrap.wrap(literal(name).replace(",", ", "), _LABEL_WIDTH)) for name in names}
     lines_each = max(label.count("\n") + 1 for label in labels.values())
@@ -31,10 +40,14 @@ def plot_comparison(
 
     curves.set_prop_cycle(cycler(linestyle=["-", "--", ":"]) * rcParams["axes.prop_cycle"])
     shown = [name for name in reversed(names) if name in histories]
-    points = ([(entry["epoch"], entry["valid"]["loss"]) for entry in histories[name]] for name in shown)
-    lines = [curves.plot(*zip(*each, strict=True), marker=".")[0] for each in points]
+    for name in shown:
+        epochs = [entry["epoch"] for entry in histories[name]]
+        losses = [entry["valid"]["loss"] for entry in histories[name]]
+        curves.plot(epochs, losses, marker=".")
     curves.set(xlabel="epoch", ylabel="validation loss of the first seed")
-    curves.legend(lines, [labels[name] for name in shown], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    curves.legend(
+        curves.lines, [labels[name] for name in shown], loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+    )
     for axes in (ranking, curves):
         axes.grid(alpha=0.3)
     save_picture(figure, path)
@@ -46,7 +59,8 @@ def _plot_ranking(axes: Axes, scores: Mapping[str, Sequence[float]], trained: se
     margin = max(0.1, (max(own) - min(own)) / 2)
     low, high = axes.set_xlim(min(own) - margin, max(own) + margin)
     for row, (name, values) in enumerate(scores.items()):
-        mean, color = fmean(values), "C0" if name in trained else "gray"
+        mean = fmean(values)
+        color = "C0" if name in trained else "gray"
         axes.plot(mean, row, "|", color=color, markersize=14, markeredgewidth=2)
         axes.plot(values, [row] * len(values), "o", color=color, alpha=0.5, markersize=5)
         if mean < low:

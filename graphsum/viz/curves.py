@@ -1,3 +1,5 @@
+"""The picture of a run's progress."""
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,12 @@ from graphsum.viz.saving import save_picture
 
 
 def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
-    """Draw the entries of a run's metrics.jsonl: the losses, and each validation metric beside them."""
+    """Draw the entries of a run's metrics.jsonl: the losses, and each validation metric beside them.
+
+    Args:
+        history: The entries, of which at least one is marked `best`.
+        path: A .png, .svg or .pdf file.
+    """
     names = list(history[0]["valid"])
     figure = Figure(figsize=(5 * len(names), 3.6), layout="constrained")
     best = [entry for entry in history if entry["best"]][-1]

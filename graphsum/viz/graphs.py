@@ -17,10 +17,14 @@ from graphsum.printable import printable
 from graphsum.viz.saving import literal, save_picture
 
 MAX_ROWS = 1000
-_LONGEST_LABEL, _INDENT = 40, 2.5  # in characters
-_ROW, _CHARACTER, _CELL = 0.2, 9 * 0.602 / 72, 0.24  # in inches, for the monospaced font at 9 points
+_LONGEST_LABEL = 40  # in characters
+_INDENT = 2.5  # in characters
+_ROW_HEIGHT = 0.2  # in inches, as are the widths
+_CHARACTER_WIDTH = 9 * 0.602 / 72  # of the monospaced font at 9 points
+_CELL_WIDTH = 0.24
 _COLORS = ("#666666", "black", "#b3261e")  # by node_kind
-_ROLE_COLOR, _LINE_COLOR = "#1a5fb4", "#aaaaaa"
+_ROLE_COLOR = "#1a5fb4"
+_LINE_COLOR = "#aaaaaa"
 
 
 class Row(NamedTuple):
@@ -40,9 +44,11 @@ def outline(graph: Graph) -> list[Row]:
     labels = [{"token": label} for label in graph.edge_token or [""] * graph.num_edges]
     edges.add_edges_from(zip(*graph.edge_index.tolist(), labels, strict=True))
     roots = [node for node in edges if not edges.in_degree(node)] if nx.is_branching(edges) else []
-    undirected, depth = edges.to_undirected(as_view=True), dict[int, int]()
+    undirected = edges.to_undirected(as_view=True)
+    depth: dict[int, int] = {}
     for start in (*roots, *edges):
-        depth = depth if start in depth else depth | nx.single_source_shortest_path_length(undirected, start)
+        if start not in depth:
+            depth |= nx.single_source_shortest_path_length(undirected, start)
     below: dict[int | None, list[tuple[int, str, bool]]] = {
         None: [(node, "", True) for node in depth if not depth[node]]
     }
@@ -50,23 +56,31 @@ def outline(graph: Graph) -> list[Row]:
     for source, target, role in edges.edges(data="token", default=""):
         is_backwards = depth[source] > depth[target] and source not in placed
         if is_backwards:
-            source, target, role = target, source, f"←{role}"
+            source, target = target, source
+            role = f"←{role}"
         is_first = depth[target] > depth[source] and target not in placed
-        placed.update([target] if is_first else [])
+        if is_first:
+            placed.add(target)
         below.setdefault(source, []).append((target, role, is_first))
 
     rows: list[Row] = []
     pending = [Row(node, 0, None, role, True) for node, role, _ in reversed(below[None])]
     while pending:
-        rows.append(row := pending.pop())
+        row = pending.pop()
+        rows.append(row)
         children = sorted(below.get(row.node, []) if row.is_first else [], key=lambda child: -child[0])
         pending += [Row(node, row.depth + 1, len(rows) - 1, role, is_first) for node, role, is_first in children]
     return rows
 
 
 def draw_graph(subject: Graph | Explanation, path: Path) -> None:
-    """Draw a graph, or the graph of an explanation with its attention."""
-    explanation, graph = (subject, subject.graph) if isinstance(subject, Explanation) else (None, subject)
+    """Draw a graph as an outline with one node a row, as `graphsum show` does.
+
+    Args:
+        subject: A graph, or an explanation, whose attention is drawn beside its graph.
+        path: A .png, .svg or .pdf file.
+    """
+    graph = subject.graph if isinstance(subject, Explanation) else subject
     if max(graph.num_nodes, graph.num_edges) > MAX_ROWS:
         sizes = f"{graph.num_nodes:,} and {graph.num_edges:,}"
         raise InputError(f"a picture holds {MAX_ROWS:,} nodes and edges, and the graph has {sizes}")
@@ -74,13 +88,13 @@ def draw_graph(subject: Graph | Explanation, path: Path) -> None:
     labels = [(_short(row.role), ("" if row.is_first else "↪ ") + _short(graph.node_token[row.node])) for row in rows]
     ends = [row.depth * _INDENT + len(" ".join(label).strip()) + 1 for row, label in zip(rows, labels, strict=True)]
     right = max(ends) + (2 if all(row.is_first for row in rows) else 6)  # the arrows need room
-    figure = Figure(figsize=(right * _CHARACTER, len(rows) * _ROW))
+    figure = Figure(figsize=(right * _CHARACTER_WIDTH, len(rows) * _ROW_HEIGHT))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, right), ylim=(len(rows) - 0.5, -0.5))
     axes.set_axis_off()
     _draw_outline(axes, rows, labels, ends, graph.node_kind.tolist())
-    if explanation and explanation.words:
+    if isinstance(subject, Explanation) and subject.words:
         axes.hlines(range(len(rows)), ends, right, color="#dddddd", linewidth=0.6, linestyle=":")
-        _draw_attention(figure, rows, explanation)
+        _draw_attention(figure, rows, subject)
     save_picture(figure, path)
 
 
@@ -110,9 +124,11 @@ def _draw_outline(
 
 
 def _draw_attention(figure: Figure, rows: list[Row], explanation: Explanation) -> None:
-    nodes, is_first = [row.node for row in rows], np.array([[row.is_first] for row in rows])
-    attention, copied = (each.numpy().T[nodes] * is_first for each in (explanation.attention, explanation.copied))
-    axes = figure.add_axes((1, 0, len(explanation.words) * _CELL / figure.get_figwidth(), 1))
+    nodes = [row.node for row in rows]
+    is_first = np.array([[row.is_first] for row in rows])
+    attention = explanation.attention.numpy().T[nodes] * is_first
+    copied = explanation.copied.numpy().T[nodes] * is_first
+    axes = figure.add_axes((1, 0, len(explanation.words) * _CELL_WIDTH / figure.get_figwidth(), 1))
     axes.pcolormesh(attention / attention.max(0), cmap="Blues", vmin=0, vmax=1.3, edgecolors="#eeeeee", linewidth=0.3)
     row, word = np.nonzero(copied > 0.05)
     axes.scatter(word + 0.5, row + 0.5, 70 * copied[row, word], color="#e66100", edgecolors="white", linewidths=0.5)

@@ -50,7 +50,7 @@ def _imported(path: str, code: bytes) -> ModuleType:
 
 
 class CustomConfig(EncoderSettings):
-    """`build` runs the user's code. Reading the settings does not."""
+    """The settings of the encoder `custom`. `build` runs the user's code, and reading the settings does not."""
 
     name: Literal["custom"] = "custom"
     source: Annotated[str, BeforeValidator(_as_text), AfterValidator(_located)]
@@ -67,17 +67,10 @@ class CustomConfig(EncoderSettings):
             raise InputError(cause, folder)
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
-        place, _, name = self.source.rpartition(":")
+        code = None
         found = given_class(self.source)
-        if not found and UNIMPORTABLE.match(self.source):
-            raise InputError(self._how_to_give_it())
-        try:
-            code = Path(place).read_bytes() if place.endswith(".py") and not found else None
-            if not found:
-                found = pkgutil.resolve_name(self.source) if code is None else getattr(_imported(place, code), name)
-        except (OSError, ImportError, AttributeError, ValueError) as error:
-            advice = f"make it importable, or in Python pass encoder={name}"
-            raise InputError(f"cannot import the encoder ({error}): {advice}", self.source) from error
+        if found is None:
+            found, code = self._import()
         if not (isinstance(found, type) and issubclass(found, Encoder)):
             raise InputError("not a subclass of graphsum.models.Encoder", self.source)
         try:
@@ -89,6 +82,20 @@ class CustomConfig(EncoderSettings):
             raise InputError("has a lazy layer: give it `width` in place of -1", self.source)
         setattr(encoder, _SOURCE_CODE, code)
         return encoder
+
+    def _import(self) -> tuple[Any, bytes | None]:
+        """What `source` names, and the content of its file if it names one."""
+        if UNIMPORTABLE.match(self.source):
+            raise InputError(self._how_to_give_it())
+        place, _, name = self.source.rpartition(":")
+        try:
+            if not place.endswith(".py"):
+                return pkgutil.resolve_name(self.source), None
+            code = Path(place).read_bytes()
+            return getattr(_imported(place, code), name), code
+        except (OSError, ImportError, AttributeError, ValueError) as error:
+            advice = f"make it importable, or in Python pass encoder={name}"
+            raise InputError(f"cannot import the encoder ({error}): {advice}", self.source) from error
 
     def _how_to_give_it(self) -> str:
         name = self.source.rpartition(":")[2]
