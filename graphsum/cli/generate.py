@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Json, RecordLanguage, TrustCode, progress_bar, say
+from graphsum.cli.terminal import Beam, Device, Json, RecordLanguage, TrustCode, progress_bar, say
 from graphsum.notices import describe_unseen_labels
 from graphsum.printable import printable
 
@@ -37,7 +37,7 @@ def generate(
         float | None, typer.Option(metavar="P", help="With --sample: draw from the likeliest pieces that add up to P.")
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="With --sample: give the same texts each time.")] = None,
-    device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: Device = "auto",
     language: RecordLanguage = None,
     trust_code: TrustCode = False,
     as_json: Json = False,

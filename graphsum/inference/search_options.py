@@ -23,7 +23,7 @@ class SearchOptions(DecodingConfig):
             raise InputError(f"n_best must be at least 1, not {n_best}")
         options = cls(**stored.model_dump()).changed(**changes)
         if options.sample:
-            if changes.get("beam") not in (None, 1):
+            if changes.get("beam") is not None and options.beam > 1:
                 raise InputError("sampling has no beam: leave out beam, and use n_best for several samples")
             return options.changed(beam=n_best)
         for key in ("temperature", "top_p", "seed"):

@@ -28,7 +28,12 @@ _READ_DIFFERENTLY = (
 
 @dataclass(frozen=True)
 class Outcome:
-    """Why a run stopped, and the entry of its best validation."""
+    """How a run ended.
+
+    Attributes:
+        reason: Why it stopped, such as `"reached training.max_epochs"` or `"interrupted"`.
+        best: The entry in metrics.jsonl of the model that is kept, or None before the first validation.
+    """
 
     reason: str
     best: dict[str, Any] | None

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import regex
@@ -35,8 +36,8 @@ def renamed(graph: Graph, text: str, vocabulary: Vocabulary, draw: random.Random
     A model that could learn the real ones by heart must copy these."""
     shared = sorted(set(_NAME.findall(" ".join(graph.node_token))) & set(_NAME.findall(text)))
     new = {word: _made_up(word, vocabulary, draw) for word in shared if draw.random() < _SHARE}
-    text, *tokens = (_NAME.sub(lambda match: new.get(match[0], match[0]), old) for old in (text, *graph.node_token))
-    return replace(graph, node_token=tokens), text
+    rename = partial(_NAME.sub, lambda match: new.get(match[0], match[0]))
+    return replace(graph, node_token=list(map(rename, graph.node_token))), rename(text)
 
 
 def _made_up(word: str, vocabulary: Vocabulary, draw: random.Random) -> str:
