@@ -53,6 +53,7 @@ class GraphDataset(Dataset):
         entries = [files] if isinstance(files, str | Path) else files
         self.files = [entry if isinstance(entry, DataFile) else DataFile(path=Path(entry)) for entry in entries]
         self.files = [_rereadable(file) for file in self.files]
+        self._reopen = partial(GraphDataset, self.files, language, cache_folder=cache_folder, workers=workers)
         self._paths = [path for file in self.files for path in data_files(file.path)]
         self.content_key = digest([_describe(file) for file in self.files])
         layouts = [path.name for path in self._paths], [file.format for file in self.files]
@@ -69,6 +70,10 @@ class GraphDataset(Dataset):
         graph = self._graph(index)
         graph.fields = self._blank_fields | graph.fields
         return to_data(graph)
+
+    def with_preprocessing(self, preprocessing: Preprocessing) -> "GraphDataset":
+        """The same examples, read again under other settings."""
+        return self._reopen(preprocessing=preprocessing, transform=self.transform)[list(self.indices())]
 
     def graph(self, index: int) -> Graph:
         """An example as graphsum itself reads it, without `transform`."""

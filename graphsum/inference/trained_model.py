@@ -74,12 +74,12 @@ class TrainedModel(Generic[AnyNetwork]):
         result = self.preprocessing.apply(self.to_graphs(graph)[0])
         return to_data(result if "origin" in graph else replace(result, origin=""))
 
-    def to_graphs(self, graphs: Graphs) -> list[Graph]:
+    def to_graphs(self, graphs: Graphs, preprocessing: Preprocessing | None = None) -> list[Graph]:
         """Convert a caller's `Data`. Edge labels in tensors are refused, unless a custom encoder can read them."""
         converted = to_graphs(graphs)
-        if isinstance(graphs, GraphDataset) and any(map(self._has_lost_something, converted)):
-            cause = "the data set has split or cut code that this model reads whole"
-            raise InputError(f"{cause}: make it with preprocessing=model.preprocessing")
+        if isinstance(graphs, GraphDataset) and any(graph.is_code for graph in converted):
+            # It may have split or cut what the model reads whole.
+            converted = to_graphs(graphs.with_preprocessing(preprocessing or self.preprocessing))
         if all(network.config.encoder.name != "custom" for network in self.members):
             refuse_labels_in_tensors(converted)
         return converted
@@ -129,10 +129,6 @@ class TrainedModel(Generic[AnyNetwork]):
         """How many edges of some preprocessed graphs have each label that training never saw."""
         return Counter(label for graph in graphs for label in self.vocabulary.unseen_labels(graph).elements())
 
-    def _has_lost_something(self, graph: Graph) -> bool:
-        is_split = "split_subtokens" in graph.preprocessed and not self.preprocessing.split_subtokens
-        return is_split or (graph.truncated and graph.num_nodes < self.preprocessing.max_nodes)
-
     def _prepare(self, graphs: Iterable[Graph]) -> list[Graph]:
         """Preprocess and check graphs, and warn of what the model will not read."""
         prepared = [self.preprocessing.apply(graph) for graph in graphs]
@@ -147,7 +143,7 @@ class TrainedModel(Generic[AnyNetwork]):
             raise InputError(f"max_nodes must be at least 1, not {max_nodes}")
         limit = max_nodes or sys.maxsize
         preprocessing = self.preprocessing.model_copy(update={"max_nodes": limit})
-        prepared = [preprocessing.apply(graph) for graph in self.to_graphs(graphs)]
+        prepared = [preprocessing.apply(graph) for graph in self.to_graphs(graphs, preprocessing)]
         for graph in prepared:
             if not graph.is_code and graph.num_nodes > limit:
                 cause = f"has {graph.num_nodes:,} nodes, more than max_nodes, and only syntax trees can be cut"

@@ -6,7 +6,6 @@ import pytest
 import torch
 
 import graphsum
-from graphsum import InputError
 from graphsum.datasets import GraphDataset, Preprocessing
 from graphsum.inference.model import Model
 from graphsum.io import from_code, from_record
@@ -42,14 +41,14 @@ def test_a_dataset_gives_the_texts_of_its_raw_graphs(records, is_default, tmp_pa
 
 
 @pytest.mark.parametrize("settings", [{"split_subtokens": False}, {"max_nodes": 201}])
-def test_a_dataset_that_has_lost_what_the_model_reads_is_refused(settings, toy_run, tmp_path):
+def test_a_dataset_that_has_lost_what_the_model_reads_is_read_again(settings, toy_run, tmp_path):
     model = graphsum.load(toy_run)
     model.preprocessing = Preprocessing(**settings)
     file = written(tmp_path / "a.jsonl", CODE)
-    with pytest.raises(InputError, match=r"preprocessing=model\.preprocessing"):
-        model.generate(GraphDataset(file, workers=1))
-    own = GraphDataset(file, preprocessing=model.preprocessing, workers=1)
-    assert model.generate(own) == model.generate(map(from_record, CODE))
+    dataset = GraphDataset(file, preprocessing=Preprocessing(max_nodes=10), workers=1)[1:]
+    raw = [from_record(record) for record in CODE[1:]]
+    assert model.generate(dataset, n_best=2) == model.generate(raw, n_best=2)
+    assert model.embed(dataset, pool="mean").equal(model.embed(raw, pool="mean"))
 
 
 def test_preprocess_keeps_an_origin_and_makes_none_up(toy_run):
