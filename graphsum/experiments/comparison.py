@@ -16,7 +16,6 @@ from graphsum.metrics import Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.metrics.significance import paired_bootstrap
 from graphsum.training.run_folder import Rows
-from graphsum.viz import plot_comparison
 
 _MAIN_NAMES = ("ast-trans", "graph-transformer")
 
@@ -77,9 +76,12 @@ class Comparison:
 
     def plot(self, path: str | Path) -> None:
         """Draw the first metric and each first seed's validation loss, as a .png, .svg or .pdf file."""
+        from graphsum import viz  # here, since matplotlib is slow to import and evaluating needs none
+
+        viz.check_picture(Path(path), overwrite=True)
         scores = {system.name: system.scores[self.metrics[0]] for system in self.systems}
         histories = {system.name: system.runs[0].history for system in self.systems if system.runs}
-        plot_comparison(scores, self.metrics[0], histories, Path(path))
+        viz.plot_comparison(scores, self.metrics[0], histories, Path(path))
 
 
 def compare(

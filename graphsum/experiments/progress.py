@@ -33,7 +33,7 @@ class TrainingProgress(Observer):
         _logger.info("%s: %d examples", split, examples)
         if problems:
             listing = ", ".join(f"{count:,} {problem}" for problem, count in problems.most_common())
-            _logger.warning("%s has %s: see %s", split, listing, self._folder.problems)
+            _logger.warning("Among the graphs of %s: %s. See %s", split, listing, self._folder.problems)
 
     def stepped(self, progress: Progress, done: float) -> None:
         self._bar.update(done - self._bar.n)

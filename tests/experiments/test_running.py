@@ -139,6 +139,19 @@ def test_a_mistake_is_named_in_the_callers_terms(train, arguments, message):
         train(**arguments)
 
 
+def test_a_graphs_own_tensors_reach_the_encoder_in_training_and_evaluation(train):
+    widths = set()
+
+    class Reading(Scaled):
+        def forward(self, x, batch):
+            widths.add((self.training, batch.x.size(1), len(batch.edge_type) == batch.edge_index.size(1)))
+            return Encoded(x + batch.x[:, :1])
+
+    graphs = [chain(number, x=torch.ones(2, 3), edge_type=torch.tensor([1])) for number in range(4)]
+    assert graphsum.evaluate(train(train=graphs, valid=graphs, encoder=Reading), graphs)["repeats"] == 4
+    assert widths == {(True, 3, True), (False, 3, True)}
+
+
 def test_a_failed_call_does_not_block_the_corrected_one(train):
     class Broken(Scaled):
         def forward(self, x, batch):
