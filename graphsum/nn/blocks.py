@@ -7,23 +7,32 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
+from graphsum.nn.shapes import rounded
 
 
-def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
+def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None, rows: int = 0) -> Tensor:
     """`F.dropout(x) + add_to`. On the CPU the probability is rounded to a multiple of 1/256.
 
-    torch draws one random number for each element, serially. Here one number serves eight.
+    torch draws one random number for each element, serially. Here one number serves eight. With `rows`, as many are
+    drawn as if x had that many rows.
     """
     if not training or probability == 0.0 or x.device.type != "cpu" or torch.compiler.is_compiling():
         x = F.dropout(x, probability, training)
         return x if add_to is None else add_to + x
     dropped = min(max(round(probability * 256), 1), 255)
-    random_bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
+    count = max(x.numel(), rows * x.shape[1:].numel())
+    random_bits = torch.empty((count + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
     # 1 where the byte is at least `dropped`. Arithmetic on bytes is vectorized, and a comparison is not.
     keep = random_bits.view(torch.uint8)[: x.numel()].view(x.shape).clamp_(dropped - 1, dropped).sub_(dropped - 1)
     masked = x * keep.to(x.dtype)
     scale = 256 / (256 - dropped)
     return masked * scale if add_to is None else torch.add(add_to, masked, alpha=scale)
+
+
+def stack_dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None) -> Tensor:
+    """`dropout` inside a stack of layers. Its draws are part of the checkpoint format: under CPU autocast they are
+    for a rounded number of rows, and a run in bfloat16 that resumes needs the same ones."""
+    return dropout(x, probability, training, add_to, rounded(len(x)))
 
 
 class FeedForward(nn.Module):
@@ -38,7 +47,7 @@ class FeedForward(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = F.gelu(self.expand(self.norm(x)))
-        return dropout(self.contract(hidden), self.dropout, self.training, add_to=x)
+        return stack_dropout(self.contract(hidden), self.dropout, self.training, add_to=x)
 
 
 class EncoderBlock(nn.Module):
@@ -54,7 +63,7 @@ class EncoderBlock(nn.Module):
 
     def forward(self, x: Tensor, *edges: object) -> Tensor:
         attended = self.output(self.conv(self.norm(x), *edges))
-        x = dropout(attended, self.dropout, self.training, add_to=x)
+        x = stack_dropout(attended, self.dropout, self.training, add_to=x)
         return self.feed_forward(x)
 
 

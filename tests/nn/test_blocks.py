@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from graphsum.nn.blocks import dropout
+from graphsum.nn.blocks import dropout, stack_dropout
 
 
 @pytest.mark.parametrize("probability", [0.1, 0.5, 0.9])
@@ -15,3 +15,13 @@ def test_dropout_drops_its_share_and_keeps_the_mean(probability):
 def test_dropout_is_off_in_evaluation():
     x = torch.randn(5, 3)
     assert dropout(x, 0.5, training=False).equal(x)
+
+
+def test_a_stack_draws_as_runs_of_format_1_did_in_bfloat16():
+    def next_number(function, rows):
+        torch.manual_seed(0)
+        with torch.autocast("cpu"):
+            function(torch.ones(rows, 8), 0.5, True)
+        return torch.rand(())
+
+    assert next_number(stack_dropout, 13) == next_number(dropout, 16) != next_number(dropout, 13)

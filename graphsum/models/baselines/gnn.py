@@ -19,7 +19,7 @@ from graphsum.models.encoders.base import (
     with_position_and_roles,
 )
 from graphsum.models.stored_names import use_stored_names
-from graphsum.nn.blocks import EncoderStack, dropout
+from graphsum.nn.blocks import EncoderStack, stack_dropout
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
 
@@ -107,7 +107,7 @@ class PlainStack(nn.Module):
     def run(self, x: Tensor, *edges: Tensor) -> Tensor:
         for layer, conv in enumerate(self.convs):
             if layer:
-                x = dropout(x.relu(), self.dropout, self.training)
+                x = stack_dropout(x.relu(), self.dropout, self.training)
             x = conv(x, *edges)
         return x.float()
 

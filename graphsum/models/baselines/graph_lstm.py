@@ -10,7 +10,7 @@ from torch_geometric.utils import scatter
 
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
-from graphsum.nn.blocks import dropout
+from graphsum.nn.blocks import stack_dropout
 from graphsum.text.pieces import VocabularySizes
 
 
@@ -52,5 +52,5 @@ class GraphLSTM(Encoder):
             input_gate, forget_gate, output_gate, candidate = gates.chunk(4, 1)
             cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
             state = output_gate.sigmoid() * cell.tanh()
-        x = dropout(self.output(state), self.dropout, self.training, add_to=x)
+        x = stack_dropout(self.output(state), self.dropout, self.training, add_to=x)
         return Encoded(self.norm(x))

@@ -13,7 +13,7 @@ from torch_geometric.utils import scatter, softmax
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
 from graphsum.models.stored_names import use_stored_names
-from graphsum.nn.blocks import dropout
+from graphsum.nn.blocks import stack_dropout
 from graphsum.text.pieces import VocabularySizes
 
 _KINDS = 5
@@ -95,7 +95,7 @@ class GGNN(Encoder):
             update = (edge_update + state_update).sigmoid()
             candidate = torch.addcmul(edge_candidate, reset, state_candidate).tanh()
             state = torch.lerp(state, candidate, update)
-        x = dropout(self.output(state), self.dropout, self.training, add_to=x)
+        x = stack_dropout(self.output(state), self.dropout, self.training, add_to=x)
         return Encoded(self.norm(x))
 
 
@@ -134,7 +134,7 @@ class DenseSubBlock(nn.Module):
         outputs = [self.norm(x)]
         for sub_layer in self.sub_layers:
             outputs.append(sub_layer(torch.cat(outputs, 1), source_row, target_row))
-        return dropout(self.combine(torch.cat(outputs[1:], 1)), self.dropout, self.training, add_to=x)
+        return stack_dropout(self.combine(torch.cat(outputs[1:], 1)), self.dropout, self.training, add_to=x)
 
 
 class DCGCN(Encoder):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from graphsum.models.decoders.base import Attended, Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
-from graphsum.nn.blocks import FeedForward, dropout
+from graphsum.nn.blocks import FeedForward, stack_dropout
 from graphsum.settings import Settings
 
 _FIRST_CAPACITY = 128  # pieces in a new cache, which doubles when it is full: few texts come near their limit
@@ -64,10 +64,10 @@ class DecoderBlock(nn.Module):
         query, key, value = self._split_heads(packing.pad(self.text_qkv(self.text_norm(x))), 3)
         is_past = torch.ones(packing.length, packing.length, dtype=torch.bool, device=x.device).tril()
         attended = packing.unpad(_merge_heads(_attention(query, key, value, is_past)))
-        x = dropout(self.text_output(attended), self.dropout, self.training, add_to=x)
+        x = stack_dropout(self.text_output(attended), self.dropout, self.training, add_to=x)
         query = packing.pad(self.graph_query(self.graph_norm(x)))
         attended = packing.unpad(self._attend_to_graph(query, self.project(memory), memory))
-        x = dropout(self.graph_output(attended), self.dropout, self.training, add_to=x)
+        x = stack_dropout(self.graph_output(attended), self.dropout, self.training, add_to=x)
         return self.feed_forward(x)
 
     def step(self, x: Tensor, cache: KeyValueCache, layer: int) -> Tensor:
@@ -124,7 +124,7 @@ class TransformerDecoder(Decoder[KeyValueCache]):
         x = embedded * self.width**0.5 + sinusoids(packing.position, self.width)
         first = (packing.position == 0).nonzero().squeeze(1)
         x = x.index_add(0, first, memory.start.to(x.dtype))
-        x = dropout(x, self.dropout, self.training)
+        x = stack_dropout(x, self.dropout, self.training)
         for block in self.blocks:
             x = block(x, packing, memory)
         return self.norm(x)
