@@ -22,7 +22,7 @@ def measure(path: Path) -> dict[str, float]:
     dataset = GraphDataset(path, cache_folder=path.with_name("cache"))
     built = process_megabytes("VmHWM")
     reading = 0.0
-    for rows in batches_by_size(dataset.facts("num_nodes"), 64, np.random.default_rng(0)):
+    for rows in batches_by_size(dataset.metadata("num_nodes"), 64, np.random.default_rng(0)):
         graphs = [dataset.graph(row) for row in rows.tolist()]
         reading = max(reading, process_megabytes("RssAnon"))
         del graphs

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
-from importlib import metadata
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -83,15 +83,15 @@ class GraphDataset(Dataset):
         """Every example, as `graph` gives it."""
         return map(self._graph, self.indices())
 
-    def facts(self, name: str) -> np.ndarray:
+    def metadata(self, name: str) -> np.ndarray:
         """A number for each example, without loading it: `num_nodes`, `num_references`, `fingerprint`,
         `syntax_error`, `truncated`, or a hash of its `language`, `file`, `project` or `references`."""
         return self._columns.flat[name][np.asarray(self.indices(), np.int64)]
 
     def fingerprints(self) -> np.ndarray:
         """Two hashes of each example's input, [examples, 2]: of its graph, and of its code as written if it has any."""
-        of_graph = self.facts("fingerprint")
-        of_code = self.facts("code_fingerprint")
+        of_graph = self.metadata("fingerprint")
+        of_code = self.metadata("code_fingerprint")
         return np.stack([of_graph, np.where(of_code, of_code, of_graph)], axis=1)
 
     @cached_property
@@ -139,5 +139,5 @@ def _parser_key() -> str:
     """Changes with the grammars and with any of graphsum's own code, wherever in the package that lies."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     grammars = sorted({name.partition(":")[0] for language in LANGUAGES.values() for name in language.grammars})
-    versions = [metadata.version(name) for name in ("penman", "tree_sitter", *grammars)]
+    versions = [version(name) for name in ("penman", "tree_sitter", *grammars)]
     return digest([[path.read_text("utf-8") for path in sources], versions])

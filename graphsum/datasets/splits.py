@@ -27,7 +27,7 @@ def split_corpus(corpus: GraphDataset, config: DataConfig) -> dict[Split, np.nda
     group = _groups(corpus, config.split_by)
     names, counts = np.unique(group, return_counts=True)
     if len(names) < 3:
-        split_by = config.split_by or ("file" if corpus.facts("file").any() else "content")
+        split_by = config.split_by or ("file" if corpus.metadata("file").any() else "content")
         unit = "different record" if split_by == "content" else split_by
         cause = f"a split by {split_by} needs at least 3 {unit}s, but there are {len(names)}"
         advice = "" if split_by == "content" else ": add more, or set data.split_by=content"
@@ -54,8 +54,8 @@ def split_corpus(corpus: GraphDataset, config: DataConfig) -> dict[Split, np.nda
 def _groups(corpus: GraphDataset, split_by: str | None) -> np.ndarray:
     """A hash for each record, which is equal for those that belong on one side."""
     if split_by is None:
-        return np.where(corpus.facts("file"), corpus.facts("file"), corpus.facts("fingerprint"))
-    group = corpus.facts("fingerprint" if split_by == "content" else split_by)
+        return np.where(corpus.metadata("file"), corpus.metadata("file"), corpus.metadata("fingerprint"))
+    group = corpus.metadata("fingerprint" if split_by == "content" else split_by)
     if not group.all():
         field = "`path`" if split_by == "file" else "`project` or `repo`"
         raise InputError(

@@ -212,7 +212,7 @@ def _main_system(systems: list[System], name: str | None) -> System:
 
 
 def _usual_metrics(main_run: FinishedRun, runs: list[FinishedRun], evaluation: str) -> list[str]:
-    """Those of the paper whose kind of BLEU chose the models. METEOR is slow, so only where all runs have it."""
+    """The metrics of the paper whose BLEU chose the models. METEOR is slow, so only where all runs have it."""
     chosen = main_run.config.training.metric
     meteor = ["meteor"] if all("meteor" in run.kept_scores(evaluation) for run in runs) else []
     if chosen in ("bleu", "chrf++"):

@@ -137,7 +137,7 @@ def evaluate(
         seen |= seen_by(member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
-    counts = Counter(problem for problem, _ in problems(dataset, dataset.facts("num_references")))
+    counts = Counter(problem for problem, _ in problems(dataset, dataset.metadata("num_references")))
     unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
     beams = model.search_in_parts(dataset.graphs(), **decoding)

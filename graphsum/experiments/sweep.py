@@ -58,7 +58,7 @@ def data_overrides(source: Path, data: Path, split_by: str | None = None, others
     corpus = f"data.corpus={data.resolve()}"
     if split_by is None:
         config = load_config(source, [corpus, *others])
-        names_files = load_files(config.data, config.preprocessing, "train").facts("file").any()
+        names_files = load_files(config.data, config.preprocessing, "train").metadata("file").any()
         split_by = "null" if names_files else "content"
     return [corpus, f"data.split_by={split_by}"]
 

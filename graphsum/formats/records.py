@@ -31,7 +31,7 @@ class Record:
     Attributes:
         place: Follows the file's path in messages, as `:12` does.
         file, project: Where the example says that it comes from, by which a corpus is split.
-        values: Those that become the graph's own fields.
+        values: The values that become the graph's own fields.
     """
 
     content: Graph | Code

@@ -22,7 +22,7 @@ def language_setting(name: str) -> str:
 
 
 def chosen_labels(labels: Collection[str], language: str | None, path: str | Path) -> set[str]:
-    """Those of a data set's language labels whose texts are read. Several languages need `language` to choose."""
+    """The language labels of a data set whose texts are read. Several languages need `language` to choose."""
     codes = {label: re.split("[-_]", label.strip().lower())[0] or _UNLABELLED for label in labels}
     found = sorted(set(codes.values()))
     wanted = language_setting(language) if language else None

@@ -22,7 +22,7 @@ class Examples:
         self.num_targets = task.count_targets(dataset).astype(np.int64)
         self._graph = np.repeat(np.arange(len(dataset)), self.num_targets)
         self._target = np.arange(len(self._graph)) - (self.num_targets.cumsum() - self.num_targets)[self._graph]
-        self._size = dataset.facts("num_nodes")[self._graph]
+        self._size = dataset.metadata("num_nodes")[self._graph]
 
     def __len__(self) -> int:
         return len(self._graph)
@@ -49,7 +49,7 @@ def problems(dataset: GraphDataset, num_targets: np.ndarray) -> Iterator[tuple[s
     """What happens to each graph that is not used as it stands, with its row."""
     for problem, is_affected in (
         ("without a reference (skipped)", num_targets == 0),
-        ("with a syntax error (read as far as it parses)", dataset.facts("syntax_error")),
-        ("too large (cut)", dataset.facts("truncated")),
+        ("with a syntax error (read as far as it parses)", dataset.metadata("syntax_error")),
+        ("too large (cut)", dataset.metadata("truncated")),
     ):
         yield from ((problem, row) for row in np.flatnonzero(is_affected).tolist())

@@ -39,7 +39,7 @@ class Seen:
 
     def doubt(self, dataset: GraphDataset) -> str | None:
         """Why an example of `dataset` could be a repeat without being found, if so."""
-        is_comparable = np.isin(dataset.facts("language"), [name_hash(name) for name in _PARSED_AS_IN_FORMAT_1])
+        is_comparable = np.isin(dataset.metadata("language"), [name_hash(name) for name in _PARSED_AS_IN_FORMAT_1])
         return self.unknown or (None if is_comparable.all() else self.outdated)
 
     def repeats(self, dataset: GraphDataset) -> list[bool | None]:

@@ -45,7 +45,8 @@ class DataRecord:
     @classmethod
     def of(cls, training: GraphDataset, validation: GraphDataset) -> Self:
         def checksum_of(*names: str) -> str:
-            return checksum(np.concatenate([split.facts(name) for split in (training, validation) for name in names]))
+            columns = [split.metadata(name) for split in (training, validation) for name in names]
+            return checksum(np.concatenate(columns))
 
         graphs = checksum_of("fingerprint", "num_nodes")
         return cls(training.content_key, graphs, checksum_of("references"))
@@ -117,4 +118,4 @@ class RunData:
         """Whether a run of format 1 stored exactly the fingerprints of these graphs."""
         if not self.folder.fingerprints.exists():
             return False
-        return np.array_equal(np.unique(training.facts("fingerprint")), self.fingerprints)
+        return np.array_equal(np.unique(training.metadata("fingerprint")), self.fingerprints)

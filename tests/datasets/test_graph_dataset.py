@@ -41,7 +41,7 @@ def test_graphs_equal_freshly_parsed_ones_in_order(tmp_path):
     )
     assert (found.node_token, found.origin) == (fresh.node_token, f"{tmp_path / 'a.jsonl'}:8")
     assert all(np.array_equal(found[name], getattr(fresh, name)) for name in NODE_FIELDS)
-    assert next(iter(DataLoader(dataset, batch_size=3))).num_nodes == dataset.facts("num_nodes")[:3].sum()
+    assert next(iter(DataLoader(dataset, batch_size=3))).num_nodes == dataset.metadata("num_nodes")[:3].sum()
 
 
 def test_the_cache_follows_content_and_settings_and_heals(tmp_path, monkeypatch):
@@ -77,7 +77,7 @@ def test_a_syntax_error_is_counted_and_later_pairs_stay_aligned(tmp_path):
     (tmp_path / "a.token.code").write_text("1\tint f ( ) { return n > = 2 ; }\n2\tint g ( ) { return 1 ; }\n")
     (tmp_path / "a.token.nl").write_text("1\tfirst\n2\tsecond\n")
     dataset = GraphDataset(tmp_path / "a.token.code", workers=1)
-    assert dataset.facts("syntax_error").tolist() == [True, False]
+    assert dataset.metadata("syntax_error").tolist() == [True, False]
     assert [(graph.name, graph.references) for graph in dataset] == [("f", ["first"]), ("g", ["second"])]
 
 
@@ -110,7 +110,7 @@ def test_the_tlcodesum_split_and_its_repeats(shared):
     config = load_config(Path(__file__).parents[2] / "configs/tlcodesum.yaml", [f"data.root={shared('tlcodesum')}"])
     train, valid, test = (load_split(config.data, config.preprocessing, side) for side in ("train", "valid", "test"))
     assert (len(train), len(valid), len(test)) == (8714 + 5714, 1000, 2000)
-    assert np.isin(test.facts("fingerprint"), train.facts("fingerprint")).sum() == 226
+    assert np.isin(test.metadata("fingerprint"), train.metadata("fingerprint")).sum() == 226
 
 
 def test_two_runs_may_build_the_same_cache_at_once(tmp_path):

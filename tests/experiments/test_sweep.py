@@ -65,7 +65,7 @@ def test_records_that_name_a_file_are_split_by_it(toy_folder, tmp_path, without_
     (tmp_path / "pairs.json").write_text(json.dumps(records))
     config = load_config(toy_folder / "tiny.yaml", data_overrides(toy_folder / "tiny.yaml", tmp_path / "pairs.json"))
     sides = [load_split(config.data, config.preprocessing, side) for side in ("train", "valid", "test")]
-    assert sum(len(set(side.facts("file")) - {0}) for side in sides) == 20
+    assert sum(len(set(side.metadata("file")) - {0}) for side in sides) == 20
 
 
 def test_configs_and_settings_are_found_by_name():

@@ -64,7 +64,7 @@ class TreeLSTM(TreeEncoder):
         levels = zip(inputs.split(sizes.tolist()), parent_in_level[order].split(sizes.tolist()), strict=True)
 
         states: list[Tensor] = []
-        # Those of the level below, whose nodes have their parents in `owner`.
+        # The states and cells of the level below, whose nodes have their parents in `owner`.
         state = x.new_zeros(0, width)
         cell = x.new_zeros(0, width)
         owner = order[:0]

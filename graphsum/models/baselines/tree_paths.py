@@ -26,7 +26,7 @@ class LeafPaths(NamedTuple):
 
     leaves: np.ndarray  # [paths, 2]
     between: np.ndarray  # [paths, max_length]: the nodes between the leaves, padded with -1
-    peak: np.ndarray  # [paths]: the place among those of the highest node
+    peak: np.ndarray  # [paths]: the highest node's place in `between`
 
 
 def trees_of(batch: GraphBatch) -> Iterator[tuple[int, np.ndarray]]:

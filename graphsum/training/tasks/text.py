@@ -47,7 +47,7 @@ class TextTask(Task):
         self.objective = config.objective.build(config.model, vocabulary, config.training.label_smoothing)
 
     def count_targets(self, dataset: GraphDataset) -> np.ndarray:
-        return dataset.facts("num_references")
+        return dataset.metadata("num_references")
 
     def collate(self, examples: list[Example], is_training: bool) -> GraphBatch:
         renaming = is_training * self.config.training.renaming
@@ -86,7 +86,7 @@ class TextTask(Task):
 
 def require_references(dataset: GraphDataset) -> None:
     """Raise an `InputError` if no graph has a text."""
-    if not dataset.facts("num_references").any():
+    if not dataset.metadata("num_references").any():
         path = dataset.files[0].path
         usual = summaries_file(path)
         raise InputError("no record has a summary or text" + (f": they belong in {usual}" if usual else ""), path)
