@@ -16,8 +16,8 @@ from benchmarks.measuring import save
 from bundling.corpus import write_corpus
 from graphsum.experiments.finished_run import FinishedRun
 from graphsum.inference.model_folder import BUNDLED
+from graphsum.inference.tensor_files import load_tensors
 from graphsum.training.run_folder import RunFolder
-from graphsum.training.state import saved_average
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
 # Positions are relative, so the model reads larger trees than it was trained on. That costs little in use.
@@ -50,6 +50,12 @@ def main() -> None:
                    for entry in history},
         "pairs": {" ".join(key): count for key, count in sorted(pairs.items())},
     })  # fmt: skip
+
+
+def saved_average(path: Path) -> dict[str, torch.Tensor]:
+    """The weights that a validation at the checkpoint's step would score."""
+    tensors = load_tensors(path, "checkpoint").tensors
+    return {name.removeprefix("average."): value for name, value in tensors.items() if name.startswith("average.")}
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
 def parts_by_pieces(batch: GraphBatch, max_pieces: int) -> list[np.ndarray]:
     """The graphs of a collated batch, by index, in parts that have at most `max_pieces` once they are padded to
     their longest, as the decoder's view is. A longer graph is a part by itself."""
-    counts = _piece_counts(batch)
+    counts = torch.bincount(batch.batch[batch.piece_node]).numpy()
     if len(counts) * counts.max() <= max_pieces:
         return [np.arange(len(counts))]
     parts: list[list[int]] = [[]]
@@ -49,7 +49,3 @@ def training_parts(rows: np.ndarray, collate_rows: Callable[[np.ndarray], GraphB
         yield batch
     else:
         yield from (collate_rows(rows[part]) for part in parts_by_pieces(batch, _MAX_TRAINING_PIECES))
-
-
-def _piece_counts(batch: GraphBatch) -> np.ndarray:
-    return torch.bincount(batch.batch[batch.piece_node]).numpy()

@@ -4,7 +4,7 @@ import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -57,8 +57,8 @@ class Evaluation:
     decoding: dict[str, Any]
     step: int | None
     folder: Path
-    repeats_unknown: str | None = None
-    unseen_labels: Counter[str] = field(default_factory=Counter)
+    repeats_unknown: str | None
+    unseen_labels: Counter[str]
 
     def only(self, metrics: Sequence[str]) -> Self:
         """This evaluation with just some of its metrics."""

@@ -5,8 +5,6 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-import torch
-
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.splits import load_files, split_corpus
 from graphsum.errors import InputError
@@ -42,8 +40,8 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
         rows = processes.from_main(
             lambda: RunData(folder, config).rows(corpus) if folder.last.exists() else split_corpus(corpus, config.data)
         )
-        training = corpus[torch.from_numpy(rows["train"])]
-        validation = corpus[torch.from_numpy(rows["valid"])]
+        training = corpus[rows["train"]]
+        validation = corpus[rows["valid"]]
     config.task.check_data(training)
     config.task.check_data(validation)
     return Datasets(training, validation, rows)

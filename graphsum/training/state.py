@@ -84,9 +84,3 @@ def saved_progress(path: Path) -> Progress:
             raise InputError(f"has format {metadata['format_version']}, which needs a newer graphsum", path)
         names = {stored: name for name, stored in _STORED_NAMES.items()}
         return Progress(**{names.get(key, key): value for key, value in json.loads(metadata["progress"]).items()})
-
-
-def saved_average(path: Path) -> dict[str, Tensor]:
-    """The weights that a validation at the checkpoint's step would score."""
-    tensors = load_tensors(path, "checkpoint").tensors
-    return {name.removeprefix("average."): value for name, value in tensors.items() if name.startswith("average.")}
