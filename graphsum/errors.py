@@ -26,6 +26,15 @@ class InputError(GraphsumError, ValueError):
 
 
 @contextmanager
+def errors_at(path: str | Path, line: int | None = None) -> Iterator[None]:
+    """Give an `InputError` that is raised inside this place, which the code that raises it does not know."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, path, line) from None
+
+
+@contextmanager
 def reading_own(path: Path, kind: str = "file") -> Iterator[None]:
     """Around the reading of what graphsum wrote itself, where any failure means damage."""
     try:

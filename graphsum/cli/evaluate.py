@@ -8,6 +8,7 @@ from graphsum.cli.terminal import (
     Beam,
     Device,
     Json,
+    MaxLength,
     Metrics,
     RecordLanguage,
     TrustCode,
@@ -29,9 +30,7 @@ def evaluate(
     language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
-    max_length: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
-    ] = None,
+    max_length: MaxLength = None,
     together_with: Annotated[
         list[Path] | None, typer.Option("--with", metavar="DIR", help="Another model of an ensemble. Repeatable.")
     ] = None,

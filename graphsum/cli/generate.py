@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Device, Json, RecordLanguage, TrustCode, progress_bar, say
+from graphsum.cli.terminal import Beam, Device, Json, MaxLength, RecordLanguage, TrustCode, progress_bar, say
 from graphsum.notices import describe_unseen_labels
 from graphsum.printable import printable
 
@@ -26,9 +26,7 @@ def generate(
     n_best: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
     ] = None,
-    max_length: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
-    ] = None,
+    max_length: MaxLength = None,
     sample: Annotated[bool, typer.Option("--sample", help="Draw each piece at random, with no beam.")] = False,
     temperature: Annotated[
         float | None, typer.Option(metavar="T", help="With --sample: below 1, likely pieces become likelier.")

@@ -15,6 +15,9 @@ PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is greedy. By default the model's own.")]
+MaxLength = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
+]
 Device = Annotated[str, typer.Option(metavar="D", help="cpu, cuda, cuda:1 and so on. auto is a GPU if there is one.")]
 TrainingDevice = Annotated[
     str | None, typer.Option(metavar="D", help="auto, cpu, cuda, cuda:1 and so on. By default training.device.")

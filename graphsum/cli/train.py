@@ -19,9 +19,10 @@ def train(
 ) -> None:
     """Train into a run folder, or resume the run that is there."""
     from graphsum import training
-    from graphsum.cli.training_display import TrainingDisplay, describe
+    from graphsum.cli.training_display import TrainingDisplay
     from graphsum.training.loop import INTERRUPTED
     from graphsum.training.processes import is_main_process
+    from graphsum.training.run_folder import describe
 
     overrides = [*(overrides or ()), *([f"training.device={device}"] if device else ())]
     settings = training.load_config(config, overrides)

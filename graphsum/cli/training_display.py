@@ -8,7 +8,7 @@ from rich.progress import TextColumn
 
 from graphsum.cli.terminal import listing, progress_bar, say
 from graphsum.training import Config, Observer
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import RunFolder, describe
 from graphsum.training.state import Progress
 from graphsum.training.trainer import Trainer
 from graphsum.viz import plot_curves
@@ -71,8 +71,3 @@ class TrainingDisplay(Observer):
         else:
             say(f"starting weights: {describe(entry)}")
         plot_curves(history, self._folder.curves)
-
-
-def describe(entry: dict[str, Any]) -> str:
-    """One validation's results in words."""
-    return "validation " + ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())

@@ -11,7 +11,7 @@ from typing import Any, Self
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.errors import InputError
-from graphsum.files.writing import replacing, write_json_lines, write_text
+from graphsum.files.writing import write_bytes, write_json_lines, write_text
 from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.inference.model import Model
 from graphsum.metrics import DEFAULT_METRICS, Score
@@ -179,8 +179,7 @@ def evaluate(
         repeats_unknown=None if is_known else seen.doubt(dataset),
     )
     if given_graphs:  # for a comparison's baselines
-        with replacing(target / GIVEN_GRAPHS) as partial:
-            partial.write_bytes(given_graphs)
+        write_bytes(target / GIVEN_GRAPHS, given_graphs)
     write_json_lines(target / OUTPUTS, rows)
     write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
     write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")

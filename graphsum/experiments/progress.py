@@ -8,7 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from graphsum.training import Observer
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import RunFolder, describe
 from graphsum.training.state import Progress
 from graphsum.viz import plot_curves
 
@@ -40,8 +40,7 @@ class TrainingProgress(Observer):
 
     def validated(self, history: list[dict[str, Any]]) -> None:
         entry = history[-1]
-        results = ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())
-        status = f"epoch {entry['epoch']:.4g}: validation {results}"
+        status = f"epoch {entry['epoch']:.4g}: {describe(entry)}"
         _logger.info(status)
         self._bar.set_postfix_str(status)
         plot_curves(history, self._folder.curves)

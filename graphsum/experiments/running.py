@@ -1,6 +1,5 @@
 """A run that is started from Python, on a config's own data or on the caller's."""
 
-import shutil
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.splits import SPLITS, load_files
 from graphsum.errors import InputError
 from graphsum.experiments.progress import TrainingProgress
-from graphsum.files.writing import replacing
+from graphsum.files.writing import write_bytes
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
 from graphsum.models.encoders.given_classes import given_class, use_class
 from graphsum.training import Config, load_config, train
@@ -80,8 +79,7 @@ def _keep_graphs(config: Config, folder: RunFolder, splits: list[str]) -> Config
             folder.clear()
         for file in map(stored_graphs_file, splits):
             if not (folder.path / file).exists():
-                with replacing(folder.path / file) as partial:
-                    shutil.copyfile(config.data.root / file, partial)
+                write_bytes(folder.path / file, (config.data.root / file).read_bytes())
     if not config.data.test and (folder.path / stored_graphs_file("test")).exists():
         config = _with_data(config, test=stored_graphs_file("test"))
     return _with_data(config, root=folder.path)

@@ -31,10 +31,14 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
 def write_text(path: Path, text: str) -> None:
     content = text.encode(errors="backslashreplace")  # file names can hold lone surrogates
-    with replacing(path) as partial:
-        partial.write_bytes(gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
+    write_bytes(path, gzip.compress(content, mtime=0) if path.suffix.lower() == ".gz" else content)
 
 
 def write_json_lines(path: Path, rows: Iterable[object]) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from graphsum.errors import InputError
+from graphsum.errors import InputError, errors_at
 from graphsum.formats.records import Record, as_references, labelled_graph
 
 _USUAL_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
@@ -85,12 +85,10 @@ def four_line_records(lines: Iterable[str], path: Path) -> Iterator[Record]:
         if len(record) < 4:
             raise InputError(f"a record has 4 lines, but the last has {len(record)}", path, first)
         labels, heads, words = (re.findall(r"[^ \t]+", line) for _, line in record[:3])
-        try:
+        with errors_at(path, first):
             if not len(labels) == len(heads) == len(words):
                 raise InputError(f"the record has {len(labels)} labels, {len(heads)} heads and {len(words)} words")
             yield _tree(words, heads, labels, re.sub(r"@@(?:\s|$)", "", record[3][1]), "", first)
-        except InputError as error:
-            raise InputError(error.cause, path, first) from None
 
 
 def _tree(words: Sequence[str], heads: Sequence[str], labels: Sequence[str], text: str, name: str, line: int) -> Record:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphsum.errors import InputError
+from graphsum.errors import InputError, errors_at
 from graphsum.formats.json_values import json_values
 from graphsum.formats.records import Code, Edge, Record, as_references, labelled_graph
 from graphsum.graph.graph import Graph
@@ -28,10 +28,8 @@ _LINE_COMMENT = re.compile(r"#|//.")  # `//` alone is Python's operator
 
 def json_records(path: Path, language: str | None) -> Iterator[Record]:
     for place, fields in json_values(path):
-        try:
+        with errors_at(f"{path}{place}"):
             yield json_record(fields, language, place)
-        except InputError as error:
-            raise InputError(error.cause, f"{path}{place}") from error
 
 
 def json_record(value: Any, language: str | None, place: str = "") -> Record:

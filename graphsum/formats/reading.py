@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from graphsum.errors import InputError
+from graphsum.errors import InputError, errors_at
 from graphsum.files.aligned import references_by_row, without_ids
 from graphsum.files.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
 from graphsum.files.pipes import is_pipe
@@ -101,10 +101,8 @@ def read_records(
 def graph_from(path: Path, record: Record, all_tokens: bool = False) -> Graph:
     """A record's graph, with its origin."""
     origin = f"{path}{record.place}"
-    try:
+    with errors_at(origin):
         return replace(record.graph(all_tokens), origin=origin)
-    except InputError as error:
-        raise InputError(error.cause, origin) from None
 
 
 def check_text_language(sources: Sequence[tuple[Path, Format | None]], language: str | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from graphsum.errors import InputError
+from graphsum.errors import InputError, errors_at
 from graphsum.files.reading import read_bytes
 from graphsum.formats.records import Record, as_references, labelled_graph
 from graphsum.graph.graph import Graph
@@ -26,10 +26,8 @@ def webnlg_records(path: Path, labels: Collection[str]) -> Iterator[Record]:
         triples = [[part.strip() for part in _BAR.split(_whole_text(triple))] for triple in entry.iter("mtriple")]
         texts = (text for label, text in _labelled_texts(entry) if label in labels)
         place = f" (entry {number})"
-        try:
+        with errors_at(f"{path}{place}"):
             yield Record(triples_graph(triples, entry.get("eid", "")), as_references(texts), place)
-        except InputError as error:
-            raise InputError(error.cause, f"{path}{place}") from None
 
 
 def _entries(path: Path) -> list[ElementTree.Element]:

@@ -14,7 +14,7 @@ from torch import Tensor
 from graphsum.datasets import Preprocessing
 from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_text
-from graphsum.files.writing import replacing, write_text
+from graphsum.files.writing import write_bytes, write_text
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
 from graphsum.models import DecodingConfig, Generator, ModelConfig
 from graphsum.settings import Settings
@@ -97,8 +97,7 @@ class ModelFolder:
         if (source := _file_source(config.model_dump())) and encoder_code is not None:
             copy = self._own_copy(source)
             if not (copy.exists() and copy.resolve() == Path(source.file)):  # the original may have been edited since
-                with replacing(copy) as partial:
-                    partial.write_bytes(encoder_code)
+                write_bytes(copy, encoder_code)
         tokenizer = vocabulary.to_json()
         checksums = {TOKENIZER: hashlib.sha256(tokenizer.encode()).hexdigest()}
         self.write_config(config.model_copy(update={"sha256": checksums}))

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from torch import Tensor
 
 from graphsum.errors import InputError, reading_own
-from graphsum.files.writing import replacing
+from graphsum.files.writing import write_bytes
 
 _CHECKSUM = "sha256"
 
@@ -27,8 +27,7 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[st
     separate = _without_shared_memory(tensors)
     metadata = dict(metadata or {})
     metadata[_CHECKSUM] = _checksum(separate, metadata)
-    with replacing(path) as partial:
-        partial.write_bytes(safetensors.torch.save(separate, metadata))
+    write_bytes(path, safetensors.torch.save(separate, metadata))
 
 
 def load_tensors(path: Path, kind: str = "file") -> TensorFile:

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from graphsum.errors import InputError
+from graphsum.errors import InputError, errors_at
 from graphsum.formats.stored_graphs import SUFFIX, write_graphs
 from graphsum.graph.graph import Graph
 from graphsum.models import ModelConfig
@@ -40,11 +40,9 @@ def store_graphs(data: GivenData, path: Path, model: ModelConfig) -> None:
     _require_references(graphs, name)
     if model.encoder.name != "custom":
         refuse_labels_in_tensors(graphs)
-    try:
+    with errors_at(name):
         # Without origins, the same graphs give the same content wherever they were read.
         write_graphs(path, (replace(graph, origin="") for graph in graphs))
-    except InputError as error:
-        raise InputError(error.cause, name) from None
 
 
 def _require_references(graphs: list[Graph], name: str) -> None:

@@ -32,6 +32,11 @@ def best_entry(history: Rows) -> dict[str, Any] | None:
     return next((entry for entry in reversed(history) if entry["best"]), None)
 
 
+def describe(entry: dict[str, Any]) -> str:
+    """One validation's results in words."""
+    return "validation " + ", ".join(f"{name} {value:.2f}" for name, value in entry["valid"].items())
+
+
 def stored_graphs_file(split: str) -> Path:
     """Where in its folder a run keeps a split that was given as graphs."""
     return Path("data", split + SUFFIX)
