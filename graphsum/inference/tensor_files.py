@@ -24,7 +24,8 @@ class TensorFile(NamedTuple):
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None = None) -> None:
     """Write the file whole or not at all. A tied tensor is stored under each of its names, as a state dict has it."""
-    separate = _without_shared_memory(tensors)
+    # safetensors takes only contiguous tensors that each have a storage of their own.
+    separate = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     metadata = dict(metadata or {})
     metadata[_CHECKSUM] = _checksum(separate, metadata)
     write_bytes(path, safetensors.torch.save(separate, metadata))
@@ -45,18 +46,6 @@ def load_tensors(path: Path, kind: str = "file") -> TensorFile:
 def first_non_finite(tensors: Mapping[str, Tensor]) -> str | None:
     """The name of the first tensor that holds NaN or infinity, or None."""
     return next((name for name, tensor in tensors.items() if not tensor.isfinite().all()), None)
-
-
-def _without_shared_memory(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """safetensors takes only contiguous tensors that each have a storage of their own."""
-    separate = {}
-    storages = set()
-    for name, tensor in tensors.items():
-        tensor = tensor.detach().cpu().contiguous()
-        storage = tensor.untyped_storage().data_ptr()
-        separate[name] = tensor.clone() if storage in storages else tensor
-        storages.add(storage)
-    return separate
 
 
 def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:

@@ -53,13 +53,13 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         Why the run stopped, and its best validation.
     """
     with keeping_host_state(), start_processes(config.training.device) as processes:
-        if processes.rank:
-            return _train(config, Observer(), processes)
-        with closing(Tracking(config, observer or Observer())) as tracking:
-            return _train(config, tracking, processes)
+        if observer is None or processes.rank:
+            observer = Observer()
+        with closing(Tracking(config, () if processes.rank else config.training.trackers)) as tracking:
+            return _train(config, observer, tracking, processes)
 
 
-def _train(config: Config, observer: Observer, processes: Processes) -> Outcome:
+def _train(config: Config, observer: Observer, tracking: Tracking, processes: Processes) -> Outcome:
     folder = RunFolder(config.output)
     config.task.check_metric(config.training.metric)
     processes.from_main(lambda: folder.check(config))
@@ -74,13 +74,16 @@ def _train(config: Config, observer: Observer, processes: Processes) -> Outcome:
             trainer = start(config, folder, datasets, processes)
         for split, examples in trainer.splits.items():
             observer.read(split, len(examples.dataset), Counter(problem for problem, _ in examples.problems))
+        tracking.start(trainer.state.progress.history)
         observer.started(trainer)
         with noting_signals() as interrupted:
-            reason = _run(trainer, folder, observer, interrupted)
+            reason = _run(trainer, folder, observer, tracking, interrupted)
     return Outcome(reason, best_entry(trainer.state.progress.history))
 
 
-def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: threading.Event) -> str:
+def _run(
+    trainer: Trainer, folder: RunFolder, observer: Observer, tracking: Tracking, signalled: threading.Event
+) -> str:
     """Step, validate and save until the run stops, and give the reason."""
     settings = trainer.config.training
     progress = trainer.state.progress
@@ -106,6 +109,7 @@ def _run(trainer: Trainer, folder: RunFolder, observer: Observer, signalled: thr
         if not is_validated and (reason or progress.step % period == 0):
             _validate(trainer, folder, origin)
             saved_at = progress.seconds
+            tracking.send(progress.history)
             observer.validated(progress.history)
             continue
         if progress.seconds - saved_at >= 60 * settings.checkpoint_minutes:

@@ -49,13 +49,8 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
 
 def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Processes) -> Trainer:
     """Build a new run's trainer, and write its folder with a first checkpoint."""
-
-    def vocabulary_text() -> str:
-        if base := config.base:
-            return base.vocabulary().to_json()
-        return Vocabulary.fit(datasets.training.graphs(), config.vocabulary, config.preprocessing).to_json()
-
-    trainer = _trainer(config, datasets, processes.from_main(vocabulary_text), processes)
+    vocabulary = processes.from_main(lambda: _first_vocabulary(config, datasets.training))
+    trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
     if weights := processes.from_main(lambda: base.weights() if (base := config.base) else None):
         trainer.start_from(weights)
     trainer.model.check(datasets.training.graphs())
@@ -66,17 +61,18 @@ def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Proc
 
 def resume(config: Config, folder: RunFolder, datasets: Datasets, processes: Processes) -> tuple[Trainer, bool]:
     """The restored trainer, and whether its examples are read as they were when the run started."""
-    vocabulary_text = processes.from_main(lambda: ModelFolder(folder.best).vocabulary().to_json())
-    trainer = _trainer(config, datasets, vocabulary_text, processes)
+    vocabulary = processes.from_main(ModelFolder(folder.best).vocabulary)
+    trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
     trainer.state.restore(folder.last, processes)
     is_unchanged = _reads_as_before(trainer, folder, datasets)
     processes.from_main(lambda: _update_folder(trainer, folder))
     return trainer, is_unchanged
 
 
-def _trainer(config: Config, datasets: Datasets, vocabulary_text: str, processes: Processes) -> Trainer:
-    vocabulary = Vocabulary.from_json(vocabulary_text)
-    return Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
+def _first_vocabulary(config: Config, training: GraphDataset) -> Vocabulary:
+    if base := config.base:
+        return base.vocabulary()
+    return Vocabulary.fit(training.graphs(), config.vocabulary, config.preprocessing)
 
 
 def _start_folder(trainer: Trainer, folder: RunFolder, datasets: Datasets) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,52 +12,48 @@ from graphsum.errors import GraphsumError, reading_own
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
 from graphsum.training.config import Config, leaves
-from graphsum.training.observer import Observer
 from graphsum.training.run_folder import RunFolder
-from graphsum.training.state import Progress
-from graphsum.training.trainer import Trainer
 
 _PROJECT = "graphsum"
 
 
-class Tracking(Observer):
-    """Sends each validation to the config's trackers, and passes everything on to another observer.
+class Tracking:
+    """Sends each validation to the trackers that `names` lists.
 
     The run folder notes each tracker's id for the run and the last step that it got. So a resumed run goes on in the
     same curves, and a tracker that is added later gets the earlier validations too.
     """
 
-    def __init__(self, config: Config, observer: Observer) -> None:
-        for name in config.training.trackers:
+    def __init__(self, config: Config, names: Sequence[str]) -> None:
+        for name in names:
             if find_spec(name) is None:
                 raise GraphsumError(f"training.trackers names {name}, which is not installed: pip install {name}")
         self._config = config
-        self._observer = observer
+        self._names = names
         self._folder = RunFolder(config.output)
         self._trackers: dict[str, Any] = {}
         self._sent: dict[str, dict[str, Any]] = {}
 
-    def read(self, split: str, examples: int, problems: Counter[str]) -> None:
-        self._observer.read(split, examples, problems)
-
-    def remarked(self, remark: str) -> None:
-        self._observer.remarked(remark)
-
-    def started(self, trainer: Trainer) -> None:
+    def start(self, history: list[dict[str, Any]]) -> None:
+        """Open the trackers, and send what they lack of the validations so far."""
         if self._folder.trackers.exists():
             with reading_own(self._folder.trackers):
                 self._sent = json.loads(read_text(self._folder.trackers))
-        for name in dict.fromkeys(self._config.training.trackers):
+        for name in dict.fromkeys(self._names):
             self._start(name)
-        self._send(trainer.state.progress.history)
-        self._observer.started(trainer)
+        self.send(history)
 
-    def stepped(self, progress: Progress, done: float) -> None:
-        self._observer.stepped(progress, done)
-
-    def validated(self, history: list[dict[str, Any]]) -> None:
-        self._send(history)
-        self._observer.validated(history)
+    def send(self, history: list[dict[str, Any]]) -> None:
+        """Send each tracker the validations that it has not got yet."""
+        for name, tracker in self._trackers.items():
+            for entry in history:
+                if entry["step"] > self._sent[name]["step"]:
+                    values = {key.replace(".", "/"): value for key, value in leaves(entry)}
+                    del values["step"], values["best"]
+                    # MLflow allows no `+` in a name.
+                    tracker.log({key.replace("+", "p"): value for key, value in values.items()}, step=entry["step"])
+                    self._sent[name]["step"] = entry["step"]
+            write_text(self._folder.trackers, json.dumps(self._sent) + "\n")
 
     def close(self) -> None:
         for tracker in self._trackers.values():
@@ -79,14 +75,3 @@ class Tracking(Observer):
         if name != "tensorboard" and sent["id"] is None:
             sent["id"] = tracker.tracker.id if name == "wandb" else tracker.tracker.info.run_id
             tracker.store_init_configuration(dict(leaves(self._config.model_dump(mode="json"))))
-
-    def _send(self, history: list[dict[str, Any]]) -> None:
-        for name, tracker in self._trackers.items():
-            for entry in history:
-                if entry["step"] > self._sent[name]["step"]:
-                    values = {key.replace(".", "/"): value for key, value in leaves(entry)}
-                    del values["step"], values["best"]
-                    # MLflow allows no `+` in a name.
-                    tracker.log({key.replace("+", "p"): value for key, value in values.items()}, step=entry["step"])
-                    self._sent[name]["step"] = entry["step"]
-            write_text(self._folder.trackers, json.dumps(self._sent) + "\n")
