@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.measuring import result_path, save
 from graphsum.experiments import compare
 from graphsum.experiments.comparison import System
-from graphsum.experiments.comparison_table import caption, table
+from graphsum.experiments.comparison_table import table
 
 
 def figures(system: System) -> dict[str, Any]:
@@ -39,8 +39,8 @@ def main() -> None:
     arguments = parser.parse_args()
     result = compare(arguments.runs, evaluation=arguments.evaluation)
     systems = {system.name: figures(system) for system in result.systems}
-    save(arguments.name, {"caption": caption(result), "remarks": result.remarks, "systems": systems})
-    print(table(result))
+    save(arguments.name, {"caption": result.caption(), "remarks": result.remarks, "systems": systems})
+    print(table(result.systems, result.metrics))
     if arguments.evaluation == "test":
         result.plot(result_path(f"{arguments.name}.png"))
 

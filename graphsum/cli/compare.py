@@ -26,14 +26,14 @@ def compare(
 ) -> None:
     """Print one table over evaluated runs, with the spread over seeds and a significance test."""
     from graphsum import experiments, viz
-    from graphsum.experiments.comparison_table import caption, table
+    from graphsum.experiments.comparison_table import table
 
     if plot:
         viz.check_picture(plot, overwrite)
     result = experiments.compare(runs, main=main, metrics=metric or (), evaluation=evaluation)
-    for line in table(result, format_).split("\n"):
+    for line in table(result.systems, result.metrics, format_).split("\n"):
         show(line)
-    for line in (caption(result), *result.remarks):
+    for line in (result.caption(), *result.remarks):
         say(line)
     if plot:
         result.plot(plot)

@@ -2,52 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
 from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
-from graphsum.experiments.comparison_table import caption, table
+from graphsum.experiments.comparison_table import table
 from graphsum.experiments.finished_run import FinishedRun
+from graphsum.experiments.system import System
 from graphsum.experiments.system_names import system_name
 from graphsum.experiments.trivial_baselines import trivial_texts
-from graphsum.metrics import Score
 from graphsum.metrics.scoring import check_metrics
 from graphsum.metrics.significance import paired_bootstrap
 from graphsum.training.run_folder import Rows
 
 _MAIN_NAMES = ("ast-trans", "graph-transformer")
-
-
-@dataclass
-class System:
-    """One row of a comparison.
-
-    Attributes:
-        name: From the folders of its runs.
-        runs: One for each seed. An ensemble, and a baseline that needs no training, has none.
-        scores: By metric, a score for each seed.
-        without_repeats: For each seed, the first metric on the examples that repeat no training input.
-        p_value: Of a paired bootstrap test of `without_repeats` against the main system.
-    """
-
-    name: str
-    runs: list[FinishedRun]
-    scores: dict[str, list[float]] = field(default_factory=dict)
-    without_repeats: list[Score] = field(default_factory=list)
-    p_value: float | None = None
-
-    def cost(self, key: str) -> float | None:
-        """The mean, over runs and validations, of a figure in metrics.jsonl."""
-        values = [entry[key] for run in self.runs for entry in run.history if key in entry]
-        return fmean(values) if values else None
-
-    @property
-    def peak_megabytes(self) -> float | None:
-        """The most memory that any of its runs took in training."""
-        entries = (entry for run in self.runs for entry in run.history)
-        return max((entry["peak_megabytes"] for entry in entries if "peak_megabytes" in entry), default=None)
 
 
 @dataclass
@@ -72,7 +41,17 @@ class Comparison:
     remarks: list[str]
 
     def __str__(self) -> str:
-        return "\n".join([table(self), "", caption(self), *self.remarks])
+        return "\n".join([table(self.systems, self.metrics), "", self.caption(), *self.remarks])
+
+    def caption(self) -> str:
+        """What the table's figures rest on, in one line."""
+        repeats = "an unknown number" if self.repeats is None else f"{self.repeats:,}"
+        left_out = "the repeats that were found" if self.repeats is None else "repeats"
+        return (
+            f"{self.examples:,} examples, of which {repeats} repeat training input. "
+            f"± is the standard deviation over seeds. p is that of a paired bootstrap test against "
+            f"{self.main.name}, in {self.metrics[0]} without {left_out}."
+        )
 
     def plot(self, path: str | Path) -> None:
         """Draw the first metric and each first seed's validation loss, as a .png, .svg or .pdf file."""

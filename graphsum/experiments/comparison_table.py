@@ -1,18 +1,15 @@
 """A comparison as Markdown, CSV or LaTeX."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections.abc import Sequence
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tabulate import tabulate
 
-if TYPE_CHECKING:
-    from graphsum.experiments.comparison import Comparison, System
+from graphsum.experiments.system import System
 
 TableFormat = Literal["markdown", "csv", "latex"]
 
@@ -28,27 +25,16 @@ class Row(NamedTuple):
     cells: dict[str, Cell]  # by column
 
 
-def table(comparison: Comparison, format_: TableFormat = "markdown") -> str:
+def table(systems: Sequence[System], metrics: Sequence[str], format_: TableFormat = "markdown") -> str:
     """A row for each system. In CSV, figures are not rounded and each spread has a column of its own."""
-    rows = [Row(system.name, _cells(system, comparison.metrics[0])) for system in comparison.systems]
+    rows = [Row(system.name, _cells(system, metrics[0])) for system in systems]
     if format_ == "csv":
-        return _csv(rows, spreads=len(comparison.metrics) + 1)
+        return _csv(rows, spreads=len(metrics) + 1)
     texts = [[_escaped(name, format_), *(_text(cell, format_) for cell in cells.values())] for name, cells in rows]
     headers = list(rows[0].cells)
     style = "pipe" if format_ == "markdown" else "latex_raw"
     return tabulate(
         texts, ["system", *headers], style, disable_numparse=True, colalign=["left", *["right"] * len(headers)]
-    )
-
-
-def caption(comparison: Comparison) -> str:
-    """What the table's figures rest on, in one line."""
-    repeats = "an unknown number" if comparison.repeats is None else f"{comparison.repeats:,}"
-    left_out = "the repeats that were found" if comparison.repeats is None else "repeats"
-    return (
-        f"{comparison.examples:,} examples, of which {repeats} repeat training input. "
-        f"± is the standard deviation over seeds. p is that of a paired bootstrap test against "
-        f"{comparison.main.name}, in {comparison.metrics[0]} without {left_out}."
     )
 
 

@@ -23,7 +23,7 @@ from graphsum.training.given_data import GivenData, as_given, files_in, staging_
 from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
-from graphsum.training.tasks.text import require_references
+from graphsum.training.tasks.text import TextTask
 
 OUTPUTS = "outputs.jsonl"
 SCORES = "scores.json"
@@ -127,7 +127,7 @@ def evaluate(
             files = [staging / GIVEN_GRAPHS]
             store_graphs(file, files[0], model.members[0].config)
         dataset = _dataset(folder, config, model, files, split, language)
-        require_references(dataset)
+        TextTask.check_data(dataset)
         model.check(dataset.graphs())
         name = f"{'graphs' if is_given else files[0].name}-{dataset.content_key[:8]}" if files else split
         given_graphs = files[0].read_bytes() if is_given else None

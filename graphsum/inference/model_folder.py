@@ -17,6 +17,7 @@ from graphsum.files.reading import read_text
 from graphsum.files.writing import write_bytes, write_text
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
 from graphsum.models import DecodingConfig, Generator, ModelConfig
+from graphsum.models.building import build_generator
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
 
@@ -70,7 +71,7 @@ class ModelFolder:
 
     def network(self, config: ModelConfig, vocabulary: Vocabulary) -> Generator:
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
-            network = config.build(vocabulary)
+            network = build_generator(config, vocabulary)
         with self._reading():
             network.load_state_dict(self.weights())
         if name := first_non_finite(dict(network.named_parameters())):  # a buffer, such as a mask, may hold infinity

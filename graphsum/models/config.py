@@ -18,10 +18,7 @@ from graphsum.models.decoders.transformer import TransformerDecoderConfig
 from graphsum.models.encoders.ast_trans import ASTTransConfig
 from graphsum.models.encoders.custom import CustomConfig
 from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
-from graphsum.models.generator import Generator
-from graphsum.models.graph_to_sequence import GraphToSequence
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
-from graphsum.text.vocabulary import Vocabulary
 
 AnyEncoder = (
     ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig
@@ -41,10 +38,6 @@ class ModelConfig(Settings):
     token_dropout: Probability = 0.0
     encoder: EncoderConfig = ASTTransConfig()
     decoder: DecoderConfig = TransformerDecoderConfig()
-
-    def build(self, vocabulary: Vocabulary) -> Generator:
-        """The generator that these settings describe, with random weights."""
-        return GraphToSequence(self, vocabulary.sizes)
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:

@@ -1,6 +1,6 @@
 """The generator that is trained from scratch."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from graphsum.graph.graph import Graph
 from graphsum.models.batch import GraphBatch
+from graphsum.models.config import ModelConfig
 from graphsum.models.decoders.base import Cache
 from graphsum.models.embedding import PieceEmbedding
 from graphsum.models.encoders.base import Encoded
@@ -18,9 +19,6 @@ from graphsum.models.sequences import Memory, shifted
 from graphsum.nn.blocks import dropout
 from graphsum.text.pieces import VocabularySizes
 from graphsum.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from graphsum.models.config import ModelConfig
 
 
 class Encoding(NamedTuple):
@@ -45,7 +43,7 @@ class GraphToSequence(Generator):
         sizes: The vocabulary's `sizes`.
     """
 
-    def __init__(self, config: "ModelConfig", sizes: VocabularySizes) -> None:
+    def __init__(self, config: ModelConfig, sizes: VocabularySizes) -> None:
         super().__init__()
         self.config = config
         self.sizes = sizes

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from torch import Tensor, nn
 from torch_geometric.nn import Linear
@@ -10,10 +10,8 @@ from torch_geometric.nn import Linear
 from graphsum.graph.graph import Graph
 from graphsum.models.batch import GraphBatch
 from graphsum.models.collating import collate
+from graphsum.models.config import ModelConfig
 from graphsum.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from graphsum.models.config import ModelConfig
 
 
 class Loss(NamedTuple):
@@ -71,7 +69,7 @@ class Network(Trainable):
         config: The settings that it was built from.
     """
 
-    config: "ModelConfig"
+    config: ModelConfig
 
     def collate(
         self, graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()

@@ -25,11 +25,10 @@ from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.encoders.given_classes import UNIMPORTABLE
-from graphsum.settings import Probability, Settings
+from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
 from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
-from graphsum.training.tasks import TaskConfig, TextConfig
 
 # These do not change what a step computes, so they may differ when a run is resumed. Data is known by content.
 _FREE_KEYS = (
@@ -46,6 +45,12 @@ def _training_device(name: str) -> str:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise ValueError(f"must be auto, cpu, cuda, or one GPU such as cuda:1, not {name!r}")
     return name
+
+
+class TextConfig(Settings):
+    """A config's `task` section for the default task, which has no settings but its name."""
+
+    name: Literal["text"] = "text"
 
 
 class OptimizerConfig(Settings):
@@ -123,7 +128,7 @@ class Config(Settings):
     output: Path
     seed: NonNegativeInt = 0
     start_from: str | None = None
-    task: TaskConfig = TextConfig()
+    task: Annotated[TextConfig, BY_NAME, named_by_default("task")] = TextConfig()
     data: DataConfig
     preprocessing: Preprocessing = Preprocessing()
     vocabulary: VocabularyConfig = VocabularyConfig()

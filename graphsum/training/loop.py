@@ -16,6 +16,7 @@ from graphsum.training.processes import Processes, start_processes
 from graphsum.training.run_folder import RunFolder, best_entry
 from graphsum.training.setting_up import load_datasets, resume, start
 from graphsum.training.state import Progress
+from graphsum.training.tasks import TASKS
 from graphsum.training.tracking import Tracking
 from graphsum.training.trainer import Trainer
 
@@ -61,7 +62,7 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
 
 def _train(config: Config, observer: Observer, tracking: Tracking, processes: Processes) -> Outcome:
     folder = RunFolder(config.output)
-    config.task.check_metric(config.training.metric)
+    TASKS[config.task.name].check_metric(config.training.metric)
     processes.from_main(lambda: folder.check(config))
     processes.from_main(lambda: None if folder.last.exists() else check_base(config))
     datasets = load_datasets(config, folder, processes)

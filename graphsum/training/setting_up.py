@@ -17,6 +17,7 @@ from graphsum.training.processes import Processes
 from graphsum.training.repeats import seen_by_base, seen_in
 from graphsum.training.run_data import DataRecord, RunData, SplitRows, checksum
 from graphsum.training.run_folder import RunFolder, best_entry
+from graphsum.training.tasks import TASKS
 from graphsum.training.trainer import Trainer
 
 
@@ -42,8 +43,8 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
         )
         training = corpus[rows["train"]]
         validation = corpus[rows["valid"]]
-    config.task.check_data(training)
-    config.task.check_data(validation)
+    TASKS[config.task.name].check_data(training)
+    TASKS[config.task.name].check_data(validation)
     return Datasets(training, validation, rows)
 
 

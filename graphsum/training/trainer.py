@@ -25,6 +25,7 @@ from graphsum.training.host import seed_torch
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
 from graphsum.training.state import Progress, State
+from graphsum.training.tasks import TASKS
 
 # In nats for each target. Guessing among a million pieces costs 14, and weights that have blown up cost far more.
 _DIVERGED_LOSS = 1000.0
@@ -54,7 +55,7 @@ class Trainer:
         self.dtype = training_dtype(config.training.precision, self.device)
 
         seed_torch(config.seed, self.device)
-        self.task = config.task.build(config, vocabulary)
+        self.task = TASKS[config.task.name](config, vocabulary)
         self.network = self.task.network
         self._learners = nn.ModuleList([self.network, self.task.objective]).to(self.device)
         average = copy.deepcopy(self.network).requires_grad_(False)

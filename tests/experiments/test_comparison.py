@@ -41,7 +41,7 @@ def runs(evaluated, tmp_path):
 
 def test_seeds_are_one_row_and_the_trivial_baselines_follow(runs):
     result = compare([runs], metrics=["rouge-l"])
-    rows = {row["system"]: row for row in csv.DictReader(table(result, "csv").splitlines())}
+    rows = {row["system"]: row for row in csv.DictReader(table(result.systems, result.metrics, "csv").splitlines())}
     assert list(rows) == [f"'{ODD_NAME}", "ast-trans", "name template", "nearest training example"]
     main, other = rows["ast-trans"], rows[f"'{ODD_NAME}"]
     figures = [float(main[key]) for key in ("seeds", "rouge-l", "rouge-l sd", "rouge-l without repeats")]
@@ -55,8 +55,8 @@ def test_seeds_are_one_row_and_the_trivial_baselines_follow(runs):
 
 def test_names_stay_text(runs):
     result = compare([runs])
-    assert r"=a\|b\_\$c\$" in table(result, "markdown")
-    assert r"=a\symbol{124}b\_\symbol{36}c\symbol{36}" in table(result, "latex")
+    assert r"=a\|b\_\$c\$" in table(result.systems, result.metrics, "markdown")
+    assert r"=a\symbol{124}b\_\symbol{36}c\symbol{36}" in table(result.systems, result.metrics, "latex")
     scores = {r"$\broken$": [1.0], "far ahead": [50.0]}
     plot_comparison(scores, "bleu", {r"$\broken$": result.main.runs[0].history}, runs / "a.svg")
     assert all(text in (runs / "a.svg").read_text("utf-8") for text in ("broken", "50.00 →"))
@@ -98,4 +98,4 @@ def test_scores_from_before_more_training_are_refused(runs):
 def test_a_damaged_file_is_named(runs, name):
     (runs / "ast-trans/seed-0" / name).write_text("{")
     with pytest.raises(InputError, match=f"{name}: the file is damaged"):
-        table(compare([runs]))
+        str(compare([runs]))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,8 @@ from graphsum.graph.graph import Graph
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.models import GraphBatch, Loss, Network
 from graphsum.models.network import Trainable
-from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from graphsum.training.config import Config
+from graphsum.training.config import Config
 
 
 class Example(NamedTuple):
@@ -35,10 +32,20 @@ class Task(ABC):
 
     network: Network
 
-    def __init__(self, config: "Config", vocabulary: Vocabulary) -> None:
+    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
         self.config = config
         self.vocabulary = vocabulary
         self.objective = Trainable()
+
+    @staticmethod
+    @abstractmethod
+    def check_metric(metric: str) -> None:
+        """Raise an `InputError` if the task cannot be scored by this metric here. No data has been read yet."""
+
+    @staticmethod
+    @abstractmethod
+    def check_data(dataset: GraphDataset) -> None:
+        """Raise an `InputError` if a split has nothing to learn from. Nothing has been written yet."""
 
     @abstractmethod
     def count_targets(self, dataset: GraphDataset) -> np.ndarray:
@@ -67,17 +74,3 @@ class Task(ABC):
     def problems(self, graph: Graph) -> list[str]:
         """The ways in which a graph's targets are not used as they stand."""
         return []
-
-
-class TaskSettings(Settings):
-    """A config's `task` section. Each kind has a `name` of its own."""
-
-    def build(self, config: "Config", vocabulary: Vocabulary) -> Task:
-        """The task, with a new network."""
-        raise NotImplementedError
-
-    def check_metric(self, metric: str) -> None:
-        """Raise an `InputError` if the task cannot be scored by this metric here. No data has been read yet."""
-
-    def check_data(self, dataset: GraphDataset) -> None:
-        """Raise an `InputError` if a split has nothing to learn from. Nothing has been written yet."""

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import torch
@@ -14,37 +13,32 @@ from graphsum.graph.graph import Graph
 from graphsum.inference.model import Model
 from graphsum.metrics.scoring import check_metrics
 from graphsum.models import Generator, GraphBatch, Loss
+from graphsum.models.building import build_generator
 from graphsum.text.targets import target_text
 from graphsum.text.vocabulary import Vocabulary
+from graphsum.training.config import Config
 from graphsum.training.renaming import nameless, renamed
-from graphsum.training.tasks.base import Example, Task, TaskSettings
-
-if TYPE_CHECKING:
-    from graphsum.training.config import Config
-
-
-class TextConfig(TaskSettings):
-    """The settings of the default task, which has none but its name."""
-
-    name: Literal["text"] = "text"
-
-    def build(self, config: "Config", vocabulary: Vocabulary) -> Task:
-        return TextTask(config, vocabulary)
-
-    def check_metric(self, metric: str) -> None:
-        check_metrics({metric} - {"loss"})
-
-    def check_data(self, dataset: GraphDataset) -> None:
-        require_references(dataset)
+from graphsum.training.tasks.base import Example, Task
 
 
 class TextTask(Task):
     """Each reference of each graph is an example for a generator. Validation decodes greedily."""
 
-    def __init__(self, config: "Config", vocabulary: Vocabulary) -> None:
+    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
-        self.network = config.model.build(vocabulary)
+        self.network = build_generator(config.model, vocabulary)
         self.objective = config.objective.build(config.model, vocabulary, config.training.label_smoothing)
+
+    @staticmethod
+    def check_metric(metric: str) -> None:
+        check_metrics({metric} - {"loss"})
+
+    @staticmethod
+    def check_data(dataset: GraphDataset) -> None:
+        if not dataset.metadata("num_references").any():
+            path = dataset.files[0].path
+            usual = summaries_file(path)
+            raise InputError("no record has a summary or text" + (f": they belong in {usual}" if usual else ""), path)
 
     def count_targets(self, dataset: GraphDataset) -> np.ndarray:
         return dataset.metadata("num_references")
@@ -82,11 +76,3 @@ class TextTask(Task):
 
     def _target(self, reference: str) -> list[int]:
         return self.vocabulary.encode_target(target_text(reference, self.config.preprocessing))
-
-
-def require_references(dataset: GraphDataset) -> None:
-    """Raise an `InputError` if no graph has a text."""
-    if not dataset.metadata("num_references").any():
-        path = dataset.files[0].path
-        usual = summaries_file(path)
-        raise InputError("no record has a summary or text" + (f": they belong in {usual}" if usual else ""), path)

@@ -10,8 +10,8 @@ from torch_geometric.utils import scatter
 
 from graphsum.models import Loss, Network, ParameterGroups
 from graphsum.training import train
-from graphsum.training.tasks import TextConfig
-from graphsum.training.tasks.base import Task, TaskSettings
+from graphsum.training.tasks import TASKS
+from graphsum.training.tasks.base import Task
 
 
 class BagOfPieces(Network):
@@ -32,6 +32,14 @@ class Classification(Task):
         super().__init__(config, vocabulary)
         self.network = BagOfPieces(config.model, vocabulary)
 
+    @staticmethod
+    def check_metric(metric):
+        pass
+
+    @staticmethod
+    def check_data(dataset):
+        pass
+
     def count_targets(self, dataset):
         return np.ones(len(dataset))
 
@@ -51,9 +59,8 @@ class Classification(Task):
 
 
 def test_it_learns_resumes_and_is_saved(toy_config, tmp_path, monkeypatch):
-    # Stands in for a second kind in TaskConfig, whose metric would have a name of its own.
-    monkeypatch.setattr(TextConfig, "build", lambda _, config, vocabulary: Classification(config, vocabulary))
-    monkeypatch.setattr(TextConfig, "check_data", TaskSettings.check_data)
+    # Stands in for a second task, whose metric would have a name of its own.
+    monkeypatch.setitem(TASKS, "text", Classification)
     codes = ["x = 1", "print(x)", "while x: pass"] * 4
     records = [{"code": code, "language": "python", "y": row % 3} for row, code in enumerate(codes)]
     file = tmp_path / "labelled.jsonl"
