@@ -64,9 +64,11 @@ class GraphDataset(Dataset):
         self._columns = cached_columns(folder, COLUMNS, rows)
 
     def len(self) -> int:
+        """The number of records in the files."""
         return len(self._columns.flat["fingerprint"])
 
     def get(self, index: int) -> Data:
+        """The preprocessed graph of a record, by its row in the files."""
         graph = self._graph(index)
         graph.fields = self._blank_fields | graph.fields
         return to_data(graph)

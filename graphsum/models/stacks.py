@@ -35,7 +35,8 @@ class BiLSTMLayer(nn.Module):
         super().__init__()
         self.dropout = dropout
         self.norm = nn.LayerNorm(width)
-        self.forward_lstm, self.backward_lstm = (nn.LSTM(width, hidden, batch_first=True) for _ in range(2))
+        self.forward_lstm = nn.LSTM(width, hidden, batch_first=True)
+        self.backward_lstm = nn.LSTM(width, hidden, batch_first=True)
         self.output = nn.Linear(2 * hidden, width)
         use_stored_names(self)
 

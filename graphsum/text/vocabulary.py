@@ -75,10 +75,12 @@ class Vocabulary(ABC):
 
     @staticmethod
     def from_json(text: str) -> "Vocabulary":
+        """Read a vocabulary of any kind from what `to_json` gave."""
         fields = json.loads(text)
         return _KINDS[fields.pop("kind")](**fields)
 
     def to_json(self) -> str:
+        """The whole vocabulary as JSON, as a model folder's tokenizer.json holds it."""
         kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
         return json.dumps({"kind": kind, "labels": self.labels, **self._fields()})
 
@@ -107,14 +109,16 @@ class Vocabulary(ABC):
 
     @cached_property
     @abstractmethod
-    def spelling(self) -> Spelling: ...
+    def spelling(self) -> Spelling:
+        """Which pieces start a word, and which leave a character incomplete."""
 
     @abstractmethod
     def encode(self, text: str) -> list[int]:
         """A target text's ids, without the end mark."""
 
     @abstractmethod
-    def decode(self, ids: list[int]) -> str: ...
+    def decode(self, ids: list[int]) -> str:
+        """The text that a target's ids spell."""
 
     @abstractmethod
     def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:

@@ -47,6 +47,7 @@ class ShortestPaths(BaseTransform):
         self.max_paths = max_paths
 
     def forward(self, data: Data) -> Data:
+        """Add `pair_index` and `pair_labels` to a graph, or to each graph of a batch."""
         if isinstance(data, Batch):
             return each_graph(self, data)
         edges = edges_of(data)

@@ -20,4 +20,5 @@ class SplitSubtokens(BaseTransform):
     """
 
     def forward(self, data: Data) -> Data:
+        """Split the leaves of a tree, or of each tree of a batch."""
         return transformed(data, split_leaves, adds="preprocessed")

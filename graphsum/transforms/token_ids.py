@@ -75,6 +75,7 @@ class TokenIds(BaseTransform):
             raise InputError("not a file that TokenIds.save wrote", path) from error
 
     def forward(self, data: Data) -> Data:
+        """Set `x` and `edge_role` on a graph, or on each graph of a batch."""
         if isinstance(data, Batch):
             return each_graph(self, data)
         device = None if data.edge_index is None else data.edge_index.device

@@ -34,6 +34,7 @@ class TreeRelations(BaseTransform):
         self.max_sibling_distance = max_sibling_distance
 
     def forward(self, data: Data) -> Data:
+        """Replace the edges of a forest or a batch by `edge_index`, `edge_type` and `edge_distance`."""
         edges = tree_relations(parents_of(data), self.max_ancestor_distance, self.max_sibling_distance)
         data.num_nodes = data.num_nodes  # PyG would infer it from the new edges
         device = None if data.edge_index is None else data.edge_index.device

@@ -28,6 +28,7 @@ class Truncate(BaseTransform):
         self.max_nodes = max_nodes
 
     def forward(self, data: Data) -> Data:
+        """Cut a tree, or each tree of a batch."""
         return transformed(data, lambda graph: truncate(graph, self.max_nodes), adds="truncated")
 
     def __repr__(self) -> str:
