@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from graphsum.errors import InputError
-from graphsum.ops import fused, scatter
+from graphsum.ops import fused, products, scatter, sparse
+from graphsum.ops.edges import Edges, is_traced
 from graphsum.ops.relations import Relations, check_shapes
 
 Backend = Literal["auto", "fused", "scatter"]
@@ -72,13 +73,15 @@ def relation_attention(
         >>> relation_attention(qkv, edge_index, torch.tensor([0, 0]), tables, scale=1.0, backend="scatter").flatten()
         tensor([0., 0., 2.])
     """
+    return attend(qkv, Edges(edge_index, relation), tables, scale, dropout, backend)
+
+
+def attend(qkv: Tensor, edges: Edges, tables: Relations, scale: float, dropout: float, backend: Backend) -> Tensor:
+    """`relation_attention` along edges that several calls may share."""
     check_options(backend, dropout)
-    check_shapes(qkv, edge_index, relation, tables)
+    check_shapes(qkv, edges.index, edges.relation, tables)
     if runs_fused(backend, qkv):
-        return fused.attend(qkv, edge_index, relation, tables, scale, dropout)
-    weight = scatter.attention_weights(qkv, edge_index, relation, tables, scale, dropout)
-    source, target = edge_index
-    value = qkv[:, 2]
-    messages = scatter.messages(value.index_select(0, source), weight, relation, tables.value)
-    out = torch.zeros_like(value, dtype=messages.dtype).index_add(0, target, messages)
-    return out.to(qkv.dtype)
+        return fused.attend(qkv, edges, tables, scale, dropout)
+    if qkv.device.type in products.DEVICES and not is_traced():
+        return sparse.attend(qkv, edges, tables, scale, dropout)
+    return scatter.attend(qkv, edges.index, edges.relation, tables, scale, dropout)

@@ -1,7 +1,8 @@
-"""The fused back ends, as custom operators that autograd and `torch.compile` understand.
+"""The fused back ends, in forms that autograd and `torch.compile` understand.
 
 The forward pass keeps one number for each edge and head that attends along it: the softmax, negated where dropout
-removed it.
+removed it. A tracer sees two custom operators. They take only tensors, so each groups the edges anew. Otherwise the
+kernels run on the plan that `Edges` keeps, and the dispatcher is left out.
 """
 
 from importlib import import_module
@@ -12,68 +13,90 @@ import torch
 from torch import Tensor
 
 from graphsum.ops.cpu import launch as cpu
-from graphsum.ops.relations import Relations, check_ranges
+from graphsum.ops.edges import Edges, is_traced
+from graphsum.ops.relations import Relations, for_each_head
 
 MAX_WIDTH = 512
-_INPUTS = 11  # of `_forward`
-_DIFFERENTIABLE = 5  # the first of those: qkv and four tables
+_DIFFERENTIABLE = 5  # the first inputs of `_forward`: qkv and four tables
 
 
-def attend(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float
-) -> Tensor:
-    """`relation_attention` by the fused kernels, which take every table with a row for each head."""
-    dtype = torch.promote_types(qkv.dtype, torch.float32)
-    rows = tables.query.size(0)
-    heads = qkv.size(2)
-    query, key, value, bias = (
-        None if table is None else table.to(dtype).expand(rows, heads, *table.shape[2:])
-        for table in (tables.query, tables.key, tables.value, tables.bias)
-    )
-    head_range = tables.head_range
-    if head_range is None:
-        head_range = (torch.arange(2, device=qkv.device) * heads).expand(rows, 2)
-    edge_index, relation, head_range = (ids.long() for ids in (edge_index, relation, head_range))
+def attend(qkv: Tensor, edges: Edges, tables: Relations, scale: float, dropout: float) -> Tensor:
+    """`relation_attention` by the fused kernels."""
+    tables = for_each_head(tables, qkv)
     seed = torch.randint(2**62, ()) if dropout else None
-    out, _ = _forward(qkv.contiguous(), query, key, value, bias, edge_index, relation, head_range, scale, dropout, seed)
+    inputs = (qkv.contiguous(), *tables, edges.index, edges.relation, scale, dropout, seed)
+    out, _ = _forward(*inputs) if is_traced() else _OnPlan.apply(*inputs, edges.plan(_plan, qkv, tables))
     return out
 
 
 def implementation(device: torch.device) -> ModuleType:
-    """The module whose `forward` and `backward` launch the kernels for a device."""
+    """The module for a device's kernels. Its `Plan` groups edges, and its `forward` and `backward` launch them."""
     return cpu if device.type == "cpu" else import_module("graphsum.ops.cuda.launch")
+
+
+def _plan(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> Any:
+    head_range = tables.head_range
+    if head_range is None:
+        head_range = (torch.arange(2, device=qkv.device) * qkv.size(2)).expand(tables.query.size(0), 2)
+    return implementation(qkv.device).Plan(qkv, edge_index, relation, head_range.long())
+
+
+def _launch_forward(
+    plan: Any, qkv: Tensor, tables: Relations, scale: float, dropout: float, seed: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    number = 0 if seed is None else int(seed)
+    return implementation(qkv.device).forward(plan, qkv.contiguous(), _contiguous(tables), scale, dropout, number)
+
+
+def _launch_backward(
+    plan: Any, qkv: Tensor, tables: Relations, weight: Tensor, grad_out: Tensor, scale: float, dropout: float
+) -> list[Tensor]:
+    kernels = implementation(qkv.device)
+    return kernels.backward(plan, qkv.contiguous(), _contiguous(tables), weight, grad_out.contiguous(), scale, dropout)
+
+
+def _contiguous(tables: Relations) -> Relations:
+    return Relations._make(None if table is None else table.contiguous() for table in tables)
+
+
+class _OnPlan(torch.autograd.Function):
+    """`_forward`, with a plan as one more input."""
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> tuple[Tensor, Tensor]:
+        qkv, *tables, _edge_index, _relation, scale, dropout, seed, plan = inputs
+        output = _launch_forward(plan, qkv, Relations(*tables), scale, dropout, seed)
+        _save(ctx, inputs[:-1], output)  # the edges too, so that autograd notices if they change before `backward`
+        ctx.plan = plan
+        return output
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
+        return _differentiate(ctx, *grads)
 
 
 @torch.library.custom_op("graphsum::relation_attention", mutates_args=())
 def _forward(
-    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None,
-    edge_index: Tensor, relation: Tensor, head_range: Tensor, scale: float, dropout: float, seed: Tensor | None,
+    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None, head_range: Tensor | None,
+    edge_index: Tensor, relation: Tensor, scale: float, dropout: float, seed: Tensor | None,
 ) -> tuple[Tensor, Tensor]:  # fmt: skip
-    tables = _contiguous(query, key, value, bias, head_range)
-    check_ranges(qkv, edge_index, relation, tables)
-    number = 0 if seed is None else int(seed)
-    return implementation(qkv.device).forward(qkv.contiguous(), edge_index, relation, tables, scale, dropout, number)
+    tables = Relations(query, key, value, bias, head_range)
+    plan = Edges(edge_index, relation).plan(_plan, qkv, tables)
+    return _launch_forward(plan, qkv, tables, scale, dropout, seed)
 
 
 @torch.library.custom_op("graphsum::relation_attention_backward", mutates_args=())
 def _backward(
-    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None,
-    edge_index: Tensor, relation: Tensor, head_range: Tensor, weight: Tensor, grad_out: Tensor,
-    scale: float, dropout: float,
+    qkv: Tensor, query: Tensor, key: Tensor, value: Tensor | None, bias: Tensor | None, head_range: Tensor | None,
+    edge_index: Tensor, relation: Tensor, weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
 ) -> list[Tensor]:  # fmt: skip
-    tables = _contiguous(query, key, value, bias, head_range)
-    kernels = implementation(qkv.device)
-    return kernels.backward(
-        qkv.contiguous(), edge_index, relation, tables, weight, grad_out.contiguous(), scale, dropout
-    )
-
-
-def _contiguous(*tables: Any) -> Relations:
-    return Relations._make(None if table is None else table.contiguous() for table in tables)
+    tables = Relations(query, key, value, bias, head_range)
+    plan = _plan(qkv, edge_index.long(), relation.long(), tables)  # the forward pass has checked them
+    return _launch_backward(plan, qkv, tables, weight, grad_out, scale, dropout)
 
 
 def _empty_results(
-    qkv: Tensor, query: Tensor, key: Any, value: Any, bias: Any, edge_index: Tensor, *_: Any
+    qkv: Tensor, query: Tensor, key: Any, value: Any, bias: Any, head_range: Any, edge_index: Tensor, *_: Any
 ) -> tuple[Tensor, Tensor]:
     return qkv.new_empty(qkv.size(0), *qkv.shape[2:]), query.new_empty(edge_index.size(1), qkv.size(2))
 
@@ -87,15 +110,21 @@ def _save(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None
     ctx.save_for_backward(*tensors, output[1])
     ctx.mark_non_differentiable(output[1])
     ctx.set_materialize_grads(False)
+    ctx.plan = None
 
 
 def _differentiate(ctx: Any, grad_out: Tensor | None, *_: Tensor | None) -> tuple[Tensor | None, ...]:
+    inputs = len(ctx.needs_input_grad)
     if grad_out is None:
-        return (None,) * _INPUTS
+        return (None,) * inputs
     saved = ctx.saved_tensors
-    gradients = iter(_backward(*saved, grad_out, ctx.scale, ctx.dropout))
+    if ctx.plan is None or is_traced() or torch.is_grad_enabled():  # the operator refuses a second derivative
+        gradients = iter(_backward(*saved, grad_out, ctx.scale, ctx.dropout))
+    else:
+        qkv, *tables, _edge_index, _relation, weight = saved
+        gradients = iter(_launch_backward(ctx.plan, qkv, Relations(*tables), weight, grad_out, ctx.scale, ctx.dropout))
     by_input = tuple(None if tensor is None else next(gradients) for tensor in saved[:_DIFFERENTIABLE])
-    return by_input + (None,) * (_INPUTS - _DIFFERENTIABLE)
+    return by_input + (None,) * (inputs - _DIFFERENTIABLE)
 
 
 def _refuse_second_derivative(ctx: Any, *_: Any) -> Any:

@@ -27,6 +27,29 @@ class Relations(NamedTuple):
     head_range: Tensor | None = None
 
 
+def for_each_head(tables: Relations, qkv: Tensor) -> Relations:
+    """The tables with a row for each head, in the precision that attention over `qkv` is computed in."""
+    dtype = torch.promote_types(qkv.dtype, torch.float32)
+    heads = qkv.size(2)
+
+    def expanded(table: Tensor) -> Tensor:
+        table = table.to(dtype)  # first, so that its gradient is summed in that precision too
+        return table if table.size(1) == heads else table.expand(-1, heads, *table.shape[2:])
+
+    value = None if tables.value is None else expanded(tables.value)
+    bias = None if tables.bias is None else expanded(tables.bias)
+    return Relations(expanded(tables.query), expanded(tables.key), value, bias, tables.head_range)
+
+
+def attending_heads(tables: Relations, heads: int) -> Tensor:
+    """Whether each head attends along each relation. [R, heads]"""
+    if tables.head_range is None:
+        return tables.query.new_ones(tables.query.size(0), heads, dtype=torch.bool)
+    first, end = tables.head_range.split(1, dim=1)
+    head = torch.arange(heads, device=first.device)
+    return (first <= head) & (head < end)
+
+
 def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
     """Raise an `InputError` unless the operator's arguments fit each other. This reads no values."""
     if qkv.dim() != 4 or qkv.size(1) != 3:
@@ -49,13 +72,17 @@ def check_shapes(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Rela
 
 def check_ranges(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
     """Raise an `InputError` for an index out of range. Compiled code can run this only inside a custom operator."""
-    for name, ids, limit in (
+    ranges = [
         ("node number", edge_index, qkv.size(0)),
         ("relation id", relation, tables.query.size(0)),
         ("head", tables.head_range, qkv.size(2) + 1),
-    ):
-        if ids is not None and ids.numel():
-            lowest, highest = map(int, torch.aminmax(ids))
-            if lowest < 0 or highest >= limit:
-                found = lowest if lowest < 0 else highest
-                raise InputError(f"{name} {found} is out of range: it must be from 0 to {limit - 1}")
+    ]
+    given = [(name, ids, limit) for name, ids, limit in ranges if ids is not None and ids.numel()]
+    if not given:
+        return
+    extremes = torch.stack([extreme for _, ids, _ in given for extreme in torch.aminmax(ids)])
+    # They are read together, since each read waits for the GPU.
+    for (name, _, limit), (lowest, highest) in zip(given, extremes.view(-1, 2).tolist(), strict=True):
+        if lowest < 0 or highest >= limit:
+            found = lowest if lowest < 0 else highest
+            raise InputError(f"{name} {found} is out of range: it must be from 0 to {limit - 1}")

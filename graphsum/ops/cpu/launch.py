@@ -24,14 +24,62 @@ _SOURCE, _TARGET = range(2)  # the rows of edge_index
 Groups = list[tuple[np.ndarray, np.ndarray]]  # what `group_edges` gives for each band
 
 
+class Plan:
+    """Cuts the work on some edges by heads and by nodes. Nothing depends on the number of threads, so no result does.
+
+    Heads that attend along the same relations form a band, and a kernel call takes some heads of one band.
+    """
+
+    def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, head_range: Tensor) -> None:
+        self._nodes, _, heads, self._width = qkv.shape
+        self.edges = len(relation)
+        if max(self.edges, self._nodes, len(head_range)) >= 2**32 - 1:
+            raise InputError(f"{self.edges:,} edges are too many for one call of the fused kernel")
+        self.parts = max(1, min(self.edges // _EDGES_PER_PART, _MAX_PARTS))
+        self._ends = _array(edge_index)
+        self._relation = _array(relation)
+        low, high = ranges = _array(head_range).T
+        is_boundary = np.zeros(heads + 1, bool)
+        is_boundary[ranges] = is_boundary[0] = is_boundary[heads] = True
+        self._bands = list(itertools.pairwise(np.flatnonzero(is_boundary).tolist()))
+        self._is_attended = [(low <= first) & (first < high) for first, _ in self._bands]
+        self._groups: dict[tuple[int, int], Any] = {}
+
+    def groups(self, *ends: int) -> list[Groups]:
+        """The edges grouped by each of these ends, `_SOURCE` or `_TARGET`. Each end is sorted once."""
+        found = self._groups
+
+        def sort(end: int, band: int) -> None:
+            owner = self._ends[end]
+            other = self._ends[1 - end]
+            found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_attended[band], self._nodes)
+
+        bands = range(len(self._bands))
+        run_all([partial(sort, end, band) for band in bands for end in ends if (end, band) not in found])
+        return [[found[end, band] for band in bands] for end in ends]
+
+    def run(self, kernel: Callable[..., None], groups: Groups, arguments: list[tuple[Any, ...]]) -> None:
+        """Cut the nodes into one range for each tuple of arguments, with about as many edges each."""
+        # Where the nodes cannot be cut as finely as the work deserves, the heads are.
+        limit = kernels.MAX_HEADS if len(arguments) >= min(self.parts, 4) else 2
+        step = max(1, min(limit, _MAX_LANES // self._width))
+        tasks = []
+        for (start, rows), (first, end) in zip(groups, self._bands, strict=True):
+            heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
+            shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)
+            ranges = itertools.pairwise([0, *start.searchsorted(shares).tolist(), self._nodes])
+            for node_range, rest in zip(ranges, arguments, strict=True):
+                tasks += [partial(kernel, *node_range, start, rows, head, shape, *rest) for head, shape in heads]
+        run_all(tasks[::-1])  # the widest band tends to come last
+
+
 def forward(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
+    plan: Plan, qkv: Tensor, tables: Relations, scale: float, dropout: float, seed: int
 ) -> tuple[Tensor, Tensor]:
     """The operator's result, and the attention weights that `backward` needs."""
     readable = _readable(qkv)
-    plan = _Plan(qkv, edge_index, relation, tables)
     out = readable.new_empty(len(qkv), *qkv.shape[2:])
-    weight = tables.query.new_empty(len(relation), qkv.size(2))
+    weight = tables.query.new_empty(plan.edges, qkv.size(2))
     inputs = map(_array, (readable, tables.query, tables.key, tables.value, tables.bias))
     (by_target,) = plan.groups(_TARGET)
     plan.run(kernels.forward, by_target, [(*inputs, scale, dropout, seed, _array(out), _array(weight))] * plan.parts)
@@ -39,13 +87,11 @@ def forward(
 
 
 def backward(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
-    weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
-) -> list[Tensor]:  # fmt: skip
+    plan: Plan, qkv: Tensor, tables: Relations, weight: Tensor, grad_out: Tensor, scale: float, dropout: float
+) -> list[Tensor]:
     """The gradients of `qkv` and of each table that is given."""
     readable = _readable(qkv)
-    plan = _Plan(qkv, edge_index, relation, tables)
-    copies = max(1, min(plan.parts, len(relation) // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
+    copies = max(1, min(plan.parts, plan.edges // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
     sums = [None if table is None else table.new_zeros(copies, *table.shape) for table in tables[:4]]
     result = torch.empty_like(readable)
     nodes, query, key, value = map(_array, (readable, tables.query, tables.key, tables.value))
@@ -71,50 +117,3 @@ def _array(tensor: Tensor | None) -> Any:
         return None
     tensor = tensor.detach().contiguous()
     return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
-
-
-class _Plan:
-    """Cuts a call's work by heads and by nodes. Nothing depends on the number of threads, so no result does.
-
-    Heads that attend along the same relations form a band, and a kernel call takes some heads of one band.
-    """
-
-    def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> None:
-        self._nodes, _, heads, self._width = qkv.shape
-        if max(len(relation), self._nodes, len(tables.query)) >= 2**32 - 1:
-            raise InputError(f"{len(relation):,} edges are too many for one call of the fused kernel")
-        self.parts = max(1, min(len(relation) // _EDGES_PER_PART, _MAX_PARTS))
-        self._ends = _array(edge_index)
-        self._relation = _array(relation)
-        low, high = ranges = _array(tables.head_range).T
-        is_boundary = np.zeros(heads + 1, bool)
-        is_boundary[ranges] = is_boundary[0] = is_boundary[heads] = True
-        self._bands = list(itertools.pairwise(np.flatnonzero(is_boundary).tolist()))
-        self._is_attended = [(low <= first) & (first < high) for first, _ in self._bands]
-
-    def groups(self, *ends: int) -> list[Groups]:
-        """The edges grouped by each of these ends, `_SOURCE` or `_TARGET`."""
-        found: dict[tuple[int, int], Any] = {}
-
-        def sort(end: int, band: int) -> None:
-            owner = self._ends[end]
-            other = self._ends[1 - end]
-            found[end, band] = kernels.group_edges(owner, other, self._relation, self._is_attended[band], self._nodes)
-
-        bands = range(len(self._bands))
-        run_all([partial(sort, end, band) for band in bands for end in ends])
-        return [[found[end, band] for band in bands] for end in ends]
-
-    def run(self, kernel: Callable[..., None], groups: Groups, arguments: list[tuple[Any, ...]]) -> None:
-        """Cut the nodes into one range for each tuple of arguments, with about as many edges each."""
-        # Where the nodes cannot be cut as finely as the work deserves, the heads are.
-        limit = kernels.MAX_HEADS if len(arguments) >= min(self.parts, 4) else 2
-        step = max(1, min(limit, _MAX_LANES // self._width))
-        tasks = []
-        for (start, rows), (first, end) in zip(groups, self._bands, strict=True):
-            heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
-            shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)
-            ranges = itertools.pairwise([0, *start.searchsorted(shares).tolist(), self._nodes])
-            for node_range, rest in zip(ranges, arguments, strict=True):
-                tasks += [partial(kernel, *node_range, start, rows, head, shape, *rest) for head, shape in heads]
-        run_all(tasks[::-1])  # the widest band tends to come last

@@ -1,5 +1,6 @@
 """The fused CUDA back end: sorting edges into groups, and launching the Triton kernels on them."""
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -13,37 +14,62 @@ _TILE = 2048  # numbers that a program holds for a block of edges
 _EDGES_PER_PART = 64  # of a relation's group, on average; trees have few relations with very many edges
 
 
+class Plan:
+    """Some edges, grouped in each way that a kernel reads them. Each grouping is made at its first use."""
+
+    def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, head_range: Tensor) -> None:
+        self.edges = len(relation)
+        self._nodes = len(qkv)
+        self._edge_index = edge_index
+        self._relation = relation
+        self._head_range = head_range
+
+    @cached_property
+    def by_source(self) -> tuple[Tensor, ...]:
+        return self._grouped(self._edge_index[0], self._nodes)
+
+    @cached_property
+    def by_target(self) -> tuple[Tensor, ...]:
+        return self._grouped(self._edge_index[1], self._nodes)
+
+    @cached_property
+    def by_relation(self) -> tuple[Tensor, ...]:
+        return self._grouped(self._relation, len(self._head_range))
+
+    def _grouped(self, owner: Tensor, owners: int) -> tuple[Tensor, ...]:
+        """The edges of owner o are the rows from `start[o]` up to `start[o + 1]`."""
+        owner, edge = owner.sort(stable=True)
+        start = torch.searchsorted(owner, torch.arange(owners + 1, device=owner.device))
+        relation = self._relation[edge]
+        return start, torch.column_stack([edge, *self._edge_index[:, edge], relation, self._head_range[relation]])
+
+
 def forward(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations, scale: float, dropout: float, seed: int
+    plan: Plan, qkv: Tensor, tables: Relations, scale: float, dropout: float, seed: int
 ) -> tuple[Tensor, Tensor]:
     """The operator's result, and the attention weights that `backward` needs."""
     nodes, _, heads, width = qkv.shape
     out = qkv.new_empty(nodes, heads, width)
-    weight = tables.query.new_zeros(len(relation), heads)
-    edges = _grouped(edge_index[1], nodes, edge_index, relation, tables)
-    _launch(kernels.forward, (nodes,), edges, qkv, *tables[:4], weight, out, scale, dropout, seed)
+    weight = tables.query.new_zeros(plan.edges, heads)
+    _launch(kernels.forward, (nodes,), plan.by_target, qkv, *tables[:4], weight, out, scale, dropout, seed)
     return out, weight
 
 
 def backward(
-    qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations,
-    weight: Tensor, grad_out: Tensor, scale: float, dropout: float,
-) -> list[Tensor]:  # fmt: skip
+    plan: Plan, qkv: Tensor, tables: Relations, weight: Tensor, grad_out: Tensor, scale: float, dropout: float
+) -> list[Tensor]:
     """The gradients of `qkv` and of each table that is given."""
     nodes = len(qkv)
     rows = len(tables.query)
-    by_source = _grouped(edge_index[0], nodes, edge_index, relation, tables)
-    by_target = _grouped(edge_index[1], nodes, edge_index, relation, tables)
-    by_relation = _grouped(relation, rows, edge_index, relation, tables)
     grad_qkv = torch.empty_like(qkv)
     grad_score = torch.empty_like(weight)
     shared = weight, grad_out, grad_score, 1 / (1 - dropout)  # every backward kernel takes these
-    _launch(kernels.backward_targets, (nodes,), by_target, qkv, tables.key, tables.value, *shared, scale, grad_qkv)
-    _launch(kernels.backward_sources, (nodes,), by_source, qkv, tables.query, *shared, grad_qkv)
+    _launch(kernels.backward_targets, (nodes,), plan.by_target, qkv, tables.key, tables.value, *shared, scale, grad_qkv)
+    _launch(kernels.backward_sources, (nodes,), plan.by_source, qkv, tables.query, *shared, grad_qkv)
     # Each part has its own copy of the sums, so no atomic addition makes the result vary.
-    parts = min(max(1, len(relation) // (max(1, rows) * _EDGES_PER_PART)), 1024)
+    parts = min(max(1, plan.edges // (max(1, rows) * _EDGES_PER_PART)), 1024)
     sums = [None if table is None else table.new_empty(parts, *table.shape) for table in tables[:4]]
-    _launch(kernels.backward_relations, (rows, parts), by_relation, qkv, tables.query, tables.key, *shared, *sums)
+    _launch(kernels.backward_relations, (rows, parts), plan.by_relation, qkv, tables.query, tables.key, *shared, *sums)
     return [grad_qkv, *(part.sum(0) for part in sums if part is not None)]
 
 
@@ -51,15 +77,6 @@ def tile_sizes(heads: int, width: int) -> dict[str, int]:
     padded = {"HEAD_BLOCK": triton.next_power_of_2(heads), "WIDTH_BLOCK": triton.next_power_of_2(width)}
     edges = min(max(1, _TILE // (padded["HEAD_BLOCK"] * padded["WIDTH_BLOCK"])), 32)
     return {"HEADS": heads, "WIDTH": width, "EDGE_BLOCK": edges, **padded}
-
-
-def _grouped(owner: Tensor, owners: int, edge_index: Tensor, relation: Tensor, tables: Relations) -> tuple[Tensor, ...]:
-    """The edges of owner o are the rows from `start[o]` up to `start[o + 1]`."""
-    assert tables.head_range is not None
-    owner, edge = owner.sort(stable=True)
-    start = torch.searchsorted(owner, torch.arange(owners + 1, device=owner.device))
-    relation = relation[edge]
-    return start, torch.column_stack([edge, *edge_index[:, edge], relation, tables.head_range[relation]])
 
 
 def _launch(kernel: Any, grid: tuple[int, ...], edges: tuple[Tensor, ...], qkv: Tensor, *arguments: Any) -> None:
