@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphsum.graph.fields import EDGES, NODES, Field, take
+from graphsum.graph.fields import EDGES, GRAPH, NODES, Field, take
 from graphsum.graph.graph import NODE_FIELDS, Graph
 
 
@@ -15,31 +15,33 @@ def take_nodes(graph: Graph, parent: np.ndarray, origin: np.ndarray) -> Graph:
     `origin` is sorted, holds the parent of each node in it, and repeats only leaves. A field of node numbers is
     renumbered to each node's first copy, and loses its columns for dropped nodes.
     """
+    old_parent = parent[origin]
+    children = (old_parent >= 0).nonzero()[0]
+    result = graph.copy()
+    result.edge_index = np.array([origin.searchsorted(old_parent[children]), children])
+    for name, value in _node_values(graph).items():
+        setattr(result, name, take(value, origin))
+    if graph.edge_token is None and all(field.level == GRAPH for field in graph.fields.values()):
+        return result
+
     renumbered = np.full(graph.num_nodes, -1)
-    renumbered[origin[::-1]] = np.arange(len(origin))[::-1]
-    children = np.flatnonzero(parent[origin] >= 0)
+    renumbered[origin] = origin.searchsorted(origin)
     edge_into = np.zeros(graph.num_nodes, np.int64)
     edge_into[graph.edge_index[1]] = np.arange(graph.num_edges)
     rows = {NODES: origin, EDGES: edge_into[origin[children]]}
-
-    fields = dict(graph.fields)
+    if graph.edge_token is not None:
+        result.edge_token = take(graph.edge_token, rows[EDGES])
     for name, (value, level) in graph.fields.items():
         if level == name:
             index = np.asarray(renumbered[value])
             if index.ndim:
                 rows[name] = np.flatnonzero((index >= 0).all(axis=tuple(range(index.ndim - 1))))
                 index = index[..., rows[name]]
-            fields[name] = Field(index, level)
+            result.fields[name] = Field(index, level)
     for name, (value, level) in graph.fields.items():
         if level in rows and level != name:
-            fields[name] = Field(take(value, rows[level]), level)
-    return replace(
-        graph,
-        edge_index=np.stack([renumbered[parent[origin[children]]], children]),
-        edge_token=None if graph.edge_token is None else take(graph.edge_token, rows[EDGES]),
-        fields=fields,
-        **{name: take(value, origin) for name, value in _node_values(graph).items()},
-    )
+            result.fields[name] = Field(take(value, rows[level]), level)
+    return result
 
 
 def append_nodes(graph: Graph, tokens: list[str]) -> Graph:

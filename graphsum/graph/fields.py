@@ -61,4 +61,6 @@ def blank(field: Field) -> Field:
 
 def take(values: Any, rows: np.ndarray) -> Any:
     """Some rows of a list, an array or a tensor."""
+    if isinstance(values, np.ndarray):
+        return values.take(rows, axis=0)
     return [values[row] for row in rows.tolist()] if isinstance(values, list | tuple) else values[rows]

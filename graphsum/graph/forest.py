@@ -23,13 +23,14 @@ def check_node_numbers(edge_index: np.ndarray, num_nodes: int) -> None:
 def parents(edge_index: np.ndarray, num_nodes: int) -> np.ndarray:
     """Each node's parent, or -1 for a root."""
     check_node_numbers(edge_index, num_nodes)
-    source, target = edge_index
+    source = edge_index[0]
+    target = edge_index[1]
     parent = np.full(num_nodes, -1)
     parent[target] = source
     if np.count_nonzero(parent >= 0) < len(target):
         node = np.bincount(target).argmax()
         raise InputError(f"the graph is not a forest: node {node} has more than one parent")
-    if not (source < target).all():  # otherwise there can be no cycle
+    if np.count_nonzero(source >= target):  # otherwise there can be no cycle
         ancestor = np.append(parent, -1)  # so that the parent of -1 is -1
         for _ in range(num_nodes.bit_length()):
             ancestor = ancestor[ancestor]
@@ -50,21 +51,28 @@ def tree_relations(parent: np.ndarray, max_ancestor_distance: int, max_sibling_d
     previous = np.full_like(parent, -1)
     previous[by_parent[1:][follows]] = by_parent[:-1][follows]
 
-    parts = [np.zeros((4, 0), np.int64)]  # source, target, type, distance
+    # A group is the edges of one type and distance.
+    sources = [parent[:0]]
+    targets = [parent[:0]]
+    groups = [(ANCESTOR, 0)]
     for kind, link, limit in ((ANCESTOR, parent, max_ancestor_distance), (SIBLING, previous, max_sibling_distance)):
         lower = upper = np.arange(len(parent))
         for distance in range(1, limit + 1):
             upper = link[upper]
-            lower = lower[upper >= 0]
-            upper = upper[upper >= 0]
-            if not len(lower):
+            found = (upper >= 0).nonzero()[0]
+            if not len(found):
                 break
-            part = np.empty((4, 2, len(lower)), np.int64)  # downwards, and upwards
-            part[0] = upper, lower
-            part[1] = lower, upper
-            part[2] = kind
-            part[3] = [[distance], [-distance]]
-            parts.append(part.reshape(4, -1))
-    edges = np.concatenate(parts, axis=1)
-    edges = edges.take(np.argsort(edges[1], kind="stable"), axis=1)
-    return TypedEdges(edges[:2], edges[2], edges[3])
+            lower = lower[found]
+            upper = upper[found]
+            sources += upper, lower
+            targets += lower, upper
+            groups += (kind, distance), (kind, -distance)
+
+    target = np.concatenate(targets, dtype=np.min_scalar_type(len(parent)), casting="unsafe")
+    order = target.argsort(kind="stable")  # a radix sort, for up to 16 bits
+    edge_index = np.empty((2, len(order)), np.int64)
+    np.concatenate(sources).take(order, out=edge_index[0], mode="clip")  # the default mode would copy `out`
+    edge_index[1] = target.take(order)
+    group = np.repeat(np.arange(len(groups)), [len(nodes) for nodes in targets]).take(order)
+    types, distances = np.array(groups, np.int64).T
+    return TypedEdges(edge_index, types.take(group), distances.take(group))

@@ -64,6 +64,12 @@ class Graph:
     def is_code(self) -> bool:
         return self.kind == "syntax-tree"
 
+    def copy(self) -> "Graph":
+        """A graph with the same arrays and lists, and its own dictionary of `fields`."""
+        result = object.__new__(Graph)  # several times as fast as `dataclasses.replace`
+        result.__dict__ = vars(self) | {"fields": dict(self.fields)}
+        return result
+
     def steps_with(self, step: str) -> tuple[str, ...]:
         """`preprocessed`, once this step is done too."""
         return tuple(dict.fromkeys([*self.preprocessed, step]))

@@ -1,13 +1,16 @@
 """Splitting camelCase and snake_case."""
 
-import math
+import struct
+import sys
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from graphsum.graph.editing import take_nodes
+from graphsum.graph.fields import take
 from graphsum.graph.forest import parents
 from graphsum.graph.graph import SYNTAX, Graph
 
@@ -19,6 +22,7 @@ SUBTOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+_ROW = struct.Struct("3q")
 
 
 def split_subtokens(text: str) -> list[str]:
@@ -28,45 +32,63 @@ def split_subtokens(text: str) -> list[str]:
         >>> split_subtokens("parseHTTPResponse2")
         ['parse', 'HTTP', 'Response', '2']
     """
-    return list(_split(text)[0])
+    return list(_split(text).words)
+
+
+class _Split(NamedTuple):
+    """The sub-tokens of a text.
+
+    Attributes:
+        rows: Three int64 for each: its first and last byte in the text, and how many bytes the source must have for
+            those to hold there. Bytes are much faster to join than arrays.
+    """
+
+    words: tuple[str, ...]
+    size: int
+    rows: bytes
 
 
 @lru_cache(maxsize=1 << 16)
-def _split(text: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    """The sub-tokens, and the first and last byte of each in `text`, laid end to end."""
+def _split(text: str) -> _Split:
     words: list[str] = []
-    spans: list[int] = []
+    spans: list[tuple[int, int]] = []
     position = byte = 0
     for match in SUBTOKEN.finditer(text):
         start = byte + len(text[position : match.start()].encode(errors="replace"))
         position = match.end()
         byte = start + len(match[0].encode())
         words.append(match[0])
-        spans += (start, byte)
-    return (tuple(words), tuple(spans)) if words else ((text,), (0, len(text.encode(errors="replace"))))
+        spans.append((start, byte))
+    if not words:
+        words.append(text)
+        spans.append((0, len(text.encode(errors="replace"))))
+    # Text of several lines has lost its indentation, so its offsets are no longer the source's.
+    needed = sys.maxsize if "\n" in text else spans[-1][1]
+    return _Split(tuple(words), len(words), b"".join([_ROW.pack(start, end, needed) for start, end in spans]))
 
 
 def split_leaves(graph: Graph) -> Graph:
     """The forest in which the sub-tokens of each leaf of text take its place."""
     parent = parents(graph.edge_index, graph.num_nodes)
     is_split = graph.node_kind != SYNTAX
-    is_split[parent[parent >= 0]] = False
-    leaves = np.flatnonzero(is_split)
-    texts = [graph.node_token[leaf] for leaf in leaves.tolist()]
-    found = list(map(_split, texts))
+    is_split[graph.edge_index[0]] = False
+    leaves = is_split.nonzero()[0]
+    found = map(_split, take(graph.node_token, leaves))
+    words, word_counts, rows = zip(*found, strict=True) if len(leaves) else ((), (), ())
 
     counts = np.ones(len(parent), np.int64)
-    counts[leaves] = [len(words) for words, _ in found]
-    origin = np.repeat(np.arange(len(parent)), counts)
+    counts[leaves] = word_counts
+    origin = np.arange(len(parent)).repeat(counts)
     result = take_nodes(graph, parent, origin)
     result.preprocessed = graph.steps_with("split_subtokens")
-    places = np.flatnonzero(is_split[origin])
-    for place, word in zip(places.tolist(), chain.from_iterable(words for words, _ in found), strict=True):
-        result.node_token[place] = word
-    if (spans := result.node_span) is not None:
-        # Text of several lines has lost its indentation, so its offsets are no longer the source's.
-        needed = [math.inf if "\n" in text else ends[-1] for text, (_, ends) in zip(texts, found, strict=True)]
-        fits = np.repeat(needed, counts[leaves]) <= spans[places, 1] - spans[places, 0]
-        offsets = np.fromiter(chain.from_iterable(ends for _, ends in found), np.int64).reshape(-1, 2)
-        spans[places[fits]] = spans[places[fits], :1] + offsets[fits]
+    places = is_split[origin].nonzero()[0]
+    tokens = result.node_token
+    for place, word in zip(places.tolist(), chain.from_iterable(words), strict=True):
+        tokens[place] = word
+    if result.node_span is not None:
+        offsets = np.frombuffer(b"".join(rows), np.int64).reshape(-1, 3)
+        spans = result.node_span.take(places, axis=0)
+        fits = offsets[:, 2:] <= spans[:, 1:] - spans[:, :1]
+        np.add(spans[:, :1], offsets[:, :2], out=spans, where=fits)
+        result.node_span[places] = spans
     return result

@@ -1,5 +1,6 @@
 """Source code to graphs."""
 
+from functools import cache
 from typing import Literal
 
 from tree_sitter import Node
@@ -11,7 +12,7 @@ from graphsum.source.definitions import function_inside, text_of
 from graphsum.source.doc_comments import docstring_summary
 from graphsum.source.functions import Function, Source
 from graphsum.source.languages import language_named
-from graphsum.source.syntax_tree import syntax_graph
+from graphsum.source.syntax_tree import Rules, syntax_graph
 
 
 def code_graph(source: str, language: str, on_error: Literal["raise", "keep"], all_tokens: bool = False) -> Graph:
@@ -39,7 +40,7 @@ def code_graph(source: str, language: str, on_error: Literal["raise", "keep"], a
 def tree_graph(root: Node) -> Graph:
     """The syntax tree under a node of any grammar."""
     function = function_inside(root)
-    graph = syntax_graph(root, function, offset=0)
+    graph = syntax_graph(root, function, Rules())
     summary = docstring_summary(function) if function else ""
     graph.references = [summary] if summary else []
     return graph
@@ -47,7 +48,8 @@ def tree_graph(root: Node) -> Graph:
 
 def function_graph(function: Function, all_tokens: bool) -> Graph:
     parsed = function.parsed
-    graph = syntax_graph(function.root, function.node, parsed.offset, (parsed.start, parsed.end), all_tokens)
+    rules = _rules(parsed.grammar.name, all_tokens)
+    graph = syntax_graph(function.root, function.node, rules, parsed.offset, (parsed.start, parsed.end))
     graph.references = [function.summary] if function.summary else []
     graph.name = function.name
     graph.qualified_name = function.qualified_name
@@ -59,3 +61,9 @@ def function_graph(function: Function, all_tokens: bool) -> Graph:
         "end_line": Field(function.end_line),
     }
     return graph
+
+
+@cache
+def _rules(grammar: str, all_tokens: bool) -> Rules:
+    """One for each grammar, since each numbers its types of nodes in its own way."""
+    return Rules(all_tokens)

@@ -1,15 +1,14 @@
 """A tree-sitter tree to the nodes that a model reads."""
 
 import re
-from functools import cache
+import struct
+from dataclasses import dataclass, field
 
 import numpy as np
 from tree_sitter import Node
 
 from graphsum.graph.graph import NAME, SYNTAX, TEXT, Graph
 from graphsum.source.definitions import ANNOTATIONS, body_of, is_string_statement, own_name
-
-_Entry = tuple[Node | None, str, int, int, int, int, bool]
 
 _PUNCTUATION = frozenset({*"()[]{},;\"'`$\n\0", '"""', "${", "#{", "::", "end", '@"', 'R"', "<?php", "?>"})
 _ANGLE_BRACKETS = frozenset({"<", ">", "</", "/>"})
@@ -26,86 +25,168 @@ _DOC_ATTRIBUTE = re.compile(rb"#!?\[\s*doc\b")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
+@dataclass(slots=True)
+class _Rule:
+    """How to read one type of node under one type of parent. It is worked out once, and not for each node.
+
+    Attributes:
+        is_read: None where that depends on whether the node is documentation.
+        is_keyword: Its type is all its text, as for an operator too.
+        starts_default: It is the `=` before a parameter's default value.
+        children: The rules of its children so far, by their `kind_id`.
+    """
+
+    type: str
+    is_read: bool | None = True
+    is_keyword: bool = False
+    is_annotation: bool = False
+    is_transparent: bool = False
+    starts_default: bool = False
+    children: dict[int, "_Rule"] = field(default_factory=dict)
+
+
+_GAP = _Rule("")  # for text that no child covers
+
+
+class Rules:
+    """What is read of the trees of one grammar.
+
+    Args:
+        all_tokens: Keep punctuation and every keyword.
+    """
+
+    def __init__(self, all_tokens: bool = False) -> None:
+        self.all_tokens = all_tokens
+        self._by_parent: dict[str, dict[int, _Rule]] = {}
+
+    def of(self, node: Node, parent_type: str) -> _Rule:
+        known = self._by_parent.setdefault(parent_type, {})
+        if node.kind_id not in known:
+            known[node.kind_id] = _Rule(
+                node.type,
+                is_read=_is_read(node.type, node.is_named, parent_type, self.all_tokens),
+                is_keyword=not node.is_named,
+                is_annotation=node.type in ANNOTATIONS,
+                is_transparent=node.type in _TRANSPARENT,
+                starts_default=node.type == "=" and "parameter" in parent_type,
+                children=self._by_parent.setdefault(node.type, {}),
+            )
+        return known[node.kind_id]
+
+
 def syntax_graph(
-    root: Node, function: Node | None, offset: int, bounds: tuple[int, int] | None = None, all_tokens: bool = False
+    root: Node, function: Node | None, rules: Rules, offset: int = 0, bounds: tuple[int, int] | None = None
 ) -> Graph:
     """The tree under `root` in pre-order, without comments and punctuation.
 
     Args:
         function: The function whose name and signature are marked.
+        rules: Those for the tree's grammar.
         offset: Added to every span.
         bounds: The bytes to read, where `root` reaches into a wrapper.
-        all_tokens: Keep punctuation and every keyword.
     """
-    content = root.text or b""
     origin = root.start_byte
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
     if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
         low = high = bounds[1]
-    name = own_name(function) if function else None
-    name_start, name_end = (name.start_byte, name.end_byte) if name else (0, 0)
-    signature_start, signature_end = _signature_bytes(function, name)
+    tokens, rows = _walk(root, function, rules, low, high)
 
-    tokens: list[str] = []
-    rows: list[int] = []  # for each node: parent, depth, kind, start, end, whether it is in the signature
-    # Each entry is a node, or None for text that no child covers. A stack, since trees nest thousands deep.
-    pending: list[_Entry] = [(root, root.type, low, high, -1, 0, True)]
-    while pending:
-        node, node_type, start, end, parent, depth, essential = pending.pop()
-        children = node.children if node and node.child_count else None
-        essential = essential and node_type not in ANNOTATIONS
-        in_signature = essential and signature_start <= start < signature_end
-        if not children:
-            if node and (not node.is_named or start == end) and node_type != "escape_sequence":
-                text = node_type
-                kind = SYNTAX
-            else:
-                text = _leaf_text(content[start - origin : end - origin], node_type)
-                is_text = text and node_type != "escape_sequence"
-                kind = SYNTAX if not is_text else NAME if name_start <= start < name_end else TEXT
-            if text or parent < 0:
-                tokens.append(text or node_type)
-                rows += (parent, depth, kind, start, end, in_signature)
-            continue
-        if node_type not in _TRANSPARENT or parent < 0:
-            rows += (parent, depth, SYNTAX, start, end, in_signature)
-            parent = len(tokens)
-            depth = depth + 1
-            tokens.append(node_type)
-
-        kept: list[_Entry] = []
-        covered = end if node_type == "raw_string_literal" else start  # Rust's r#" is no text
-        for child in children:
-            first, last = child.byte_range
-            if last <= low or first >= high or first == last:
-                continue
-            if first > covered and content[covered - origin : first - origin].strip(_BETWEEN):
-                kept.append((None, "", covered, first, parent, depth, essential))
-            if last > covered:
-                covered = last
-            child_type = child.type
-            is_read = _is_read(child_type, child.is_named, node_type, all_tokens)
-            if is_read or (is_read is None and not _is_documentation(child)):
-                first = low if first < low else first
-                last = high if last > high else last
-                kept.append((child, child_type, first, last, parent, depth, essential))
-            if child_type == "=" and "parameter" in node_type:
-                essential = False  # a default value can be of any size
-        if covered < end and content[covered - origin : end - origin].strip(_BETWEEN):
-            kept.append((None, "", covered, end, parent, depth, essential))
-        pending += kept[::-1]
-
-    columns = np.array(rows, np.int64).reshape(-1, 6).T
+    columns = np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64).reshape(-1, 6).T  # thrice np.array's speed
     return Graph(
         kind="syntax-tree",
         node_token=tokens,
-        edge_index=np.stack([columns[0, 1:], np.arange(1, len(tokens))]),
+        edge_index=np.array([columns[0, 1:], np.arange(1, len(tokens))]),
         node_position=columns[1].copy(),
         node_kind=columns[2].copy(),
-        node_span=np.ascontiguousarray(columns[3:5].T + offset),
+        node_span=np.add(columns[3:5].T, offset, order="C"),
         signature_mask=columns[5].astype(bool),
-        all_tokens=all_tokens,
+        all_tokens=rules.all_tokens,
     )
+
+
+def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) -> tuple[list[str], list[int]]:
+    """Each node's token, and laid end to end its parent, depth, kind, start, end and whether it is in the signature.
+
+    This loop is most of the time that reading code takes, so it keeps its state in local variables.
+    """
+    content = root.text or b""
+    origin = root.start_byte
+    name = own_name(function) if function else None
+    name_start, name_end = name.byte_range if name else (0, 0)
+    signature_start, signature_end = _signature_bytes(function, name)
+    tokens: list[str] = []
+    rows: list[int] = []
+
+    def add_leaf(rule: _Rule, start: int, end: int, parent: int, depth: int, in_signature: bool) -> None:
+        is_escape = rule.type == "escape_sequence"
+        if (rule.is_keyword or start == end) and not is_escape:
+            text = rule.type
+            kind = SYNTAX
+        else:
+            text = _leaf_text(content[start - origin : end - origin], rule.type)
+            kind = SYNTAX if is_escape or not text else NAME if name_start <= start < name_end else TEXT
+        if text or parent < 0:
+            tokens.append(text or rule.type)
+            rows.extend((parent, depth, kind, start, end, in_signature))
+
+    def add_gap(start: int, end: int, parent: int, depth: int, essential: bool) -> None:
+        add_leaf(_GAP, start, end, parent, depth, essential and signature_start <= start < signature_end)
+
+    cursor = root.walk()
+    # Of the node whose children are being read: its rule, its end, and how far they have covered it.
+    outer = rules.of(root, parent_type="")
+    outer_end = high
+    covered = high if outer.type == "raw_string_literal" else low  # Rust's r#" is no text
+    essential = not outer.is_annotation
+    in_signature = essential and signature_start <= low < signature_end
+    if not cursor.goto_first_child():
+        add_leaf(outer, low, high, -1, 0, in_signature)
+        return tokens, rows
+    tokens.append(outer.type)
+    rows += (-1, 0, SYNTAX, low, high, in_signature)
+    parent = 0
+    depth = 1
+    above: list[tuple[_Rule, int, int, int, int, bool]] = []  # a stack, since trees nest thousands deep
+
+    while True:
+        node: Node = cursor.node  # type: ignore[assignment]
+        start = node.start_byte
+        end = node.end_byte
+        if low < end and start < high and start < end:
+            if start < low:
+                start = low
+            if end > high:
+                end = high
+            if start > covered and content[covered - origin : start - origin].strip(_BETWEEN):
+                add_gap(covered, start, parent, depth, essential)
+            if end > covered:
+                covered = end
+            rule = outer.children.get(node.kind_id) or rules.of(node, outer.type)
+            is_essential = essential and not rule.is_annotation
+            if rule.starts_default:
+                essential = False  # a default value can be of any size
+            if rule.is_read or (rule.is_read is None and not _is_documentation(node)):
+                in_signature = is_essential and signature_start <= start < signature_end
+                if cursor.goto_first_child():
+                    above.append((outer, outer_end, covered, parent, depth, essential))
+                    if not rule.is_transparent:
+                        rows += (parent, depth, SYNTAX, start, end, in_signature)
+                        parent = len(tokens)
+                        depth += 1
+                        tokens.append(rule.type)
+                    outer = rule
+                    outer_end = end
+                    covered = end if rule.type == "raw_string_literal" else start
+                    essential = is_essential
+                    continue
+                add_leaf(rule, start, end, parent, depth, in_signature)
+        while not cursor.goto_next_sibling():
+            if covered < outer_end and content[covered - origin : outer_end - origin].strip(_BETWEEN):
+                add_gap(covered, outer_end, parent, depth, essential)
+            if not above:
+                return tokens, rows
+            cursor.goto_parent()
+            outer, outer_end, covered, parent, depth, essential = above.pop()
 
 
 def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int]:
@@ -116,14 +197,13 @@ def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int
 
 
 def _leaf_text(content: bytes, node_type: str) -> str:
-    text = content.decode(errors="replace")
+    text = content.decode("utf-8", "replace")
     if node_type == "preproc_arg":
         text = _MACRO_COMMENT.sub(lambda match: match[1] or "", text).strip()
     # Line ends and indentation inside a string depend on how the file was saved and where it was cut.
     return _LINE_BREAK.sub("\n", text) if "\n" in text or "\r" in text else text
 
 
-@cache
 def _is_read(node_type: str, is_named: bool, parent_type: str, all_tokens: bool) -> bool | None:
     """None where that depends on whether the node is documentation."""
     if not is_named:
