@@ -55,6 +55,7 @@ class DecodingConfig(Settings):
     max_length: PositiveInt | None = None  # by default it follows each input's length
     length_penalty: NonNegativeFloat = 1.0
     no_repeat: NonNegativeInt = 0
+    stop_early: bool = False
     detokenize: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
 
     def changed(self, **changes: Any) -> Self:

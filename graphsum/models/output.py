@@ -26,16 +26,20 @@ class Output(nn.Module):
         super().__init__()
         self.copy_query = nn.Linear(width, width) if copying else None
 
+    @torch.no_grad()
     def log_probabilities(self, states: Tensor, table: Tensor, memory: Memory) -> Tensor:
         """The log-probability of each next piece, [B, K, vocabulary], from the decoder's states [B, K, width]."""
         logits = F.linear(states, table).float()
+        scores = logits.log_softmax(-1)
         if self.copy_query is None:
-            return logits.log_softmax(-1)
-        copy_logits = _copy_logits(self.copy_query(states), memory)
-        joint = torch.cat([logits, copy_logits], -1).softmax(-1)
-        written, copied = joint.split([len(table), copy_logits.size(-1)], -1)
-        probability = written.scatter_add(-1, memory.ids.unsqueeze(1).expand_as(copied), copied)
-        return probability.clamp_min_(torch.finfo(probability.dtype).tiny).log_()
+            return scores
+        # The vocabulary counts as one place beside the graph's, so that only the pieces that can be copied are summed.
+        vocabulary_logit = logits[..., :1] - scores[..., :1]
+        places = torch.cat([vocabulary_logit, _copy_logits(self.copy_query(states), memory)], -1).log_softmax(-1)
+        scores += places[..., :1]
+        ids = memory.ids.unsqueeze(1).expand(-1, states.size(1), -1)
+        scores.scatter_(-1, ids, scores.gather(-1, ids).exp()).scatter_add_(-1, ids, places[..., 1:].exp())
+        return scores.scatter_(-1, ids, scores.gather(-1, ids).clamp_min(torch.finfo(scores.dtype).tiny).log())
 
     def copy_shares(self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor) -> Tensor:
         """For one text: how much of each target's probability comes from each place in the memory, [T, S]."""

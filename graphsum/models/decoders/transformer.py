@@ -29,18 +29,23 @@ class TransformerDecoderConfig(Settings):
 
 @dataclass
 class KeyValueCache(Cache):
-    graph: list[Tensor]  # a layer's keys and values of the memory, which hypotheses share: [2, B, heads, S, d]
+    graph: Tensor  # the memory's keys and values, which hypotheses share: [layers, 2, B, heads, S, d]
     text: Tensor  # those of the pieces so far, and room for more: [layers, 2, B · K, heads, capacity, d]
     length: int = 0
 
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
         if len(graphs) < len(self.memory.ids):
-            self.graph = [tensor[:, graphs] for tensor in self.graph]
+            _move_rows(self.graph, graphs)
+            self.graph = self.graph[:, :, : len(graphs)]
         super().keep(graphs, hypotheses)
-        moved = (hypotheses != torch.arange(len(hypotheses), device=hypotheses.device)).nonzero().squeeze(1)
-        written = self.text[..., : self.length, :]
-        written.index_copy_(2, moved, written.index_select(2, hypotheses[moved]))
+        _move_rows(self.text[..., : self.length, :], hypotheses)
         self.text = self.text[:, :, : len(hypotheses)]
+
+
+def _move_rows(keys_and_values: Tensor, rows: Tensor) -> None:
+    """In place, put the earlier row `rows[n]` at n. Most rows stay where they are, and are not copied."""
+    moved = (rows != torch.arange(len(rows), device=rows.device)).nonzero().squeeze(1)
+    keys_and_values[:, :, moved] = keys_and_values[:, :, rows[moved]]
 
 
 class DecoderBlock(nn.Module):
@@ -137,10 +142,10 @@ class TransformerDecoder(Decoder[KeyValueCache]):
         return Attended(states, last.graph_attention(packing.pad(queries[0]), memory))
 
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
-        graph = [block.project(memory).contiguous() for block in self.blocks]  # type: ignore[operator]
+        graph = torch.stack([block.project(memory) for block in self.blocks])  # type: ignore[operator]
         capacity = min(max_length, _FIRST_CAPACITY)
         shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, capacity, self.width // self.heads
-        return KeyValueCache(memory, graph, graph[0].new_empty(shape))
+        return KeyValueCache(memory, graph, graph.new_empty(shape))
 
     def step(self, embedded: Tensor, cache: KeyValueCache) -> Tensor:
         x = embedded * self.width**0.5 + sinusoids(torch.tensor(cache.length, device=embedded.device), self.width)
