@@ -60,11 +60,17 @@ def _is_top_statement(node: Node | None) -> bool:
     return parent is not None and parent.type == "program"
 
 
-def is_overload_stub(function: Node) -> bool:
+def overload_aliases(source: bytes) -> list[bytes]:
+    """The other names under which Python code imports `overload`."""
+    return re.findall(rb"overload +as +(\w+)", source)
+
+
+def is_overload_stub(function: Node, aliases: list[bytes]) -> bool:
     """Python's `@overload` only declares a signature of the function that follows it."""
     if function.type != "function_definition" or not (parent := function.parent) or parent.type not in _HOLDERS:
         return False
-    return any(child.type == "decorator" and _OVERLOAD.match(text_of(child)) for child in parent.named_children)
+    decorators = [text_of(child) for child in parent.named_children if child.type == "decorator"]
+    return any(_OVERLOAD.match(text) or text[1:].encode() in aliases for text in decorators)
 
 
 def whole_definition(function: Node) -> Node:

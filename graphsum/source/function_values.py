@@ -25,15 +25,16 @@ _DECLARATIONS = (
 _RUNS_IT = re.compile(
     r"(?:flat)?map|filter|find\w*|reduce\w*|some|every|(?:for)?each|(?:to)?sort\w*|\w+By|from|replace\w*"
     r"|then|catch|finally|set(?:Timeout|Interval|Immediate)|request\w+(?:Frame|Callback)|queueMicrotask|nextTick"
-    r"|use(?:Memo|State|Reducer|Ref|Selector)|computed|effect|watch\w*|subscribe|on|listen|createServer|lazy",
+    r"|use(?:Memo|State|Reducer|Ref|Selector)|computed|effect|watch\w*|subscribe|on|listen|createServer|lazy|run",
     re.IGNORECASE,
 )
 _WRAPS_IT = re.compile(
     r"callback|memo|debounce|throttle|once|wrap|curry|partial|bind|forwardRef|observer|promisify|deprecate|handler"
-    r"|^assign$|^action$|Event$|Func$|fn$",
+    r"|^assign$|^action$|^cache$|coroutine|Event$|Func$|fn$|Selector$|^with(?-i:[A-Z])",
     re.IGNORECASE,
 )
 _NAMES_A_FUNCTION = re.compile(r"(?:on|handle)[A-Z]\w*|\w*(?:[hH]andler|[cC]allback|Fn|Func)")
+_NAMES_A_RESULT = re.compile(r"(?:result|store|timer|promise|id)|(?!use)\w+(?:Result|Store|Timer|Promise)")
 _NAMES_A_COMPONENT = re.compile(r"[A-Z]+[a-z]\w*")
 
 
@@ -50,7 +51,7 @@ def holder_of(function: Node) -> Node | None:
             node = call
         elif parent.type == "member_expression" and _text(parent.child_by_field_name("property")) == "bind":
             node = parent.parent or parent
-        elif parent.type in _BRACKETS_AND_CASTS or _is_fallback(node, parent):
+        elif parent.type in _BRACKETS_AND_CASTS or _may_give(parent, node):
             node = parent
         else:
             return None
@@ -83,8 +84,12 @@ def _is_last_function(argument: Node) -> bool:
     return other is None
 
 
-def _is_fallback(node: Node, parent: Node) -> bool:
-    """As in `a = a || function () { }`."""
+def _may_give(parent: Node, node: Node) -> bool:
+    """Whether an expression's value may be that of its part, as in `a || f`, `a ? f : g` and `(0, f)`."""
+    if parent.type == "ternary_expression":
+        return parent.child_by_field_name("condition") != node
+    if parent.type == "sequence_expression":
+        return node.next_named_sibling is None
     if parent.type != "binary_expression" or parent.child_by_field_name("right") != node:
         return False
     return _text(parent.child_by_field_name("operator")) in ("||", "??")
@@ -98,16 +103,27 @@ def _wraps(call: Node, holder: Node, function: Node) -> bool:
     if callee is None or _RUNS_IT.fullmatch(callee_name):
         return False
     name = _last_name(name_from(holder, function))
-    if _WRAPS_IT.search(callee_name) or _NAMES_A_FUNCTION.fullmatch(name):
+    if _NAMES_A_FUNCTION.fullmatch(name) or (_WRAPS_IT.search(callee_name) and not _NAMES_A_RESULT.fullmatch(name)):
         return True
     if function.type == "func_literal":
         return False
-    # What a module or a class declares is seldom a passing result, as a local variable often is.
-    is_declared = _is_outside_functions(holder)
     is_component = _NAMES_A_COMPONENT.fullmatch(name) is not None
-    return (is_declared and (callee.type == "identifier" or is_component or not name)) or (
-        is_component and holder.type == "variable_declarator"
-    )
+    # What a module or a class declares is seldom a passing result, as a local variable often is.
+    if not _is_outside_functions(holder):
+        return is_component and holder.type == "variable_declarator"
+    if is_component or not name:
+        return True
+    if _NAMES_A_RESULT.fullmatch(name):
+        return False
+    # A call that runs an async function would be awaited. One that takes data first, as `sum(rows, f)`, runs it.
+    is_async = function.children[0].type == "async"
+    return is_async or (callee.type == "identifier" and not _follows_data(call, function))
+
+
+def _follows_data(call: Node, function: Node) -> bool:
+    arguments = call.child_by_field_name("arguments") or call
+    earlier = [each for each in arguments.named_children if each.end_byte <= function.start_byte]
+    return any(not each.is_extra and each.type not in VALUES for each in earlier)
 
 
 def _is_outside_functions(holder: Node) -> bool:

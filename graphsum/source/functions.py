@@ -101,7 +101,8 @@ class Source:
     def functions(self) -> list[Function]:
         """Every function, in the order of the text."""
         self._check_nesting()
-        nodes = [node for node in self.parsed.functions if not definitions.is_overload_stub(node)]
+        aliases = definitions.overload_aliases(self.content)
+        nodes = [node for node in self.parsed.functions if not definitions.is_overload_stub(node, aliases)]
         found = [self.describe(self.parsed, node) for node in nodes]
         if self.parsed.left_out is not None:
             found += map(self._alone, self.parsed.left_out)
@@ -110,7 +111,7 @@ class Source:
             # These take the place of what the first parse made of the same lines.
             lines = {line for function in recovered for line in range(function.line, function.end_line + 1)}
             found = [function for function in found if not (function.syntax_error and function.line in lines)]
-            found += [each for each in recovered if not (each.node and definitions.is_overload_stub(each.node))]
+            found += [one for one in recovered if not (one.node and definitions.is_overload_stub(one.node, aliases))]
         return sorted(found, key=attrgetter("line"))
 
     @property

@@ -135,6 +135,8 @@ class MacroBlanker:
         tokens = self.tokens
         first = self._after_template_head(unit.first, name)
         closer = tokens.after(parameters) - 1
+        if parameters == name + 2 and is_macro_styled(self.texts[name + 1]) and self.texts[name] != "operator":
+            self.blank(name + 1, parameters)  # max NO_EXPANSION ()
         if self.texts[parameters + 1] == "(" and name > first and is_name(self.texts[name - 1]):  # f OF((int a))
             self.blank(name, parameters + 1)
             self.blank(closer, closer + 1)

@@ -127,6 +127,8 @@ def _unit_at(tokens: Tokens, first: int, stop: int, in_class: bool) -> Unit:
         if texts[number - 1] == "requires" or texts[tokens.after(number)] in ("&&", "||"):
             continue
         end = min(stop, tokens.after(number) if number in tokens.closers else stop)
+        if _is_type_from_macro(tokens, first, number):
+            return Unit("macro", first, _semicolon_stop(tokens, end, stop), in_class)
         _find_name(tokens, unit, number)
         if unit.name is not None and class_key(tokens, first, number) is None:
             while texts[end] == "catch" and tokens.after_call(end) < stop:
@@ -136,6 +138,23 @@ def _unit_at(tokens: Tokens, first: int, stop: int, in_class: bool) -> Unit:
         if tokens.starts_line(end) and texts[end] != ";" and texts[end + 1 : end + 2] != [";"]:
             return Unit("declaration", first, end, in_class)
     return unit
+
+
+def _is_type_from_macro(tokens: Tokens, first: int, brace: int) -> bool:
+    """Whether a macro heads a type's members and not a function's body, as in `PACKED(struct s) { int a; };`."""
+    texts = tokens.texts
+    name = first + (texts[first] == "typedef")
+    if not is_macro_styled(texts[name]) or tokens.after_call(name) != brace or brace not in tokens.closers:
+        return False
+    if name > first:
+        return True
+    members = texts[brace + 1 : tokens.closers[brace]]
+    has_code = "(" in members or ("=" in members and ";" in members) or not STATEMENT_KEYWORDS.isdisjoint(members)
+    return texts[tokens.after(brace)] == ";" and bool(members) and not has_code
+
+
+def _semicolon_stop(tokens: Tokens, first: int, stop: int) -> int:
+    return next((number + 1 for number in outermost(tokens, first, stop) if tokens.texts[number] == ";"), first)
 
 
 def _follows_parameters(tokens: Tokens, colon: int) -> bool:
@@ -211,6 +230,8 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
         elif text == "(" and name is not None and _may_be_parameters(tokens, number):
             before = texts[name - 1] if name > unit.first else ""
             follows_type = before in _ENDS_A_TYPE or (is_name(before) and not is_macro_styled(before))
+            if _is_shield(tokens, name, unit.first):
+                name -= 1
             candidates.append((name, number, follows_type and not _precedes_declarator(tokens, name)))
         if text != "<":
             name = number if is_name(text) and text not in _AFTER_PARAMETERS and text not in _ATTRIBUTES else None
@@ -219,6 +240,11 @@ def _find_name(tokens: Tokens, unit: Unit, stop: int) -> None:
     reserved = [each for each in candidates if not texts[each[0]].isupper()]  # such as `__niter_base`
     if candidates:
         unit.name, unit.parameters, _ = (typed or plain or reserved[-1:] or candidates[-1:])[0]
+
+
+def _is_shield(tokens: Tokens, name: int, first: int) -> bool:
+    """Whether this is the empty macro in `T max NO_EXPANSION ()`, which keeps a macro `max` from being expanded."""
+    return name - first > 1 and tokens.texts[name - 1] in ("min", "max") and is_macro_styled(tokens.texts[name])
 
 
 def _may_be_parameters(tokens: Tokens, bracket: int) -> bool:

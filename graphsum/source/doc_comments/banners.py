@@ -26,6 +26,7 @@ _HEADING = re.compile(
 )
 _KIND_OF_FUNCTION = re.compile(r"[\w-]+(?:ion|ment|ive|ence|ed|al|ic|ty) (?i:functions|methods|operators|helpers)[.:]?")
 _LONGEST_HEADING = 4  # words
+_SHORTEST_RULE = 8  # characters, after a title on its line
 
 
 def is_rule(line: str) -> bool:
@@ -61,7 +62,8 @@ def without_banners(lines: list[str], is_doc_comment: bool) -> list[str]:
             not is_doc_comment and _is_heading(text)
         )
         is_decorated = _DECORATED.match(text) and (_is_title(title) or not text[-1].strip(_DRAWING))
-        if not (is_rule(text) or is_heading or is_decorated):
+        has_trailing_rule = is_rule(text[-_SHORTEST_RULE:]) and "." not in text[-_SHORTEST_RULE:] and _is_title(title)
+        if not (is_rule(text) or is_heading or is_decorated or has_trailing_rule):
             break
         start = index + 1
     return lines[start:]

@@ -24,7 +24,9 @@ _STATEMENTS = (
     r"\[\[\w",  # a C++ attribute
     r".*(?:[)\]\"]|\+\+|--);$|.*[=(*:.<].*;$|.*\{$|.*\) ?(?:=> ?)?\{.*\}[,)]?$|[})\]][\s;,)]*$|\} else\b|end$",
     r"(?:return|break|continue|using|typedef|import|export|extern|static|struct|int|char|void|let|var|const)\b.*;$",
-    r"(?:(?:const|let|var|auto|export|type) )*[\w.@$\[\]]+(?:, \w+)* (?:[-+|:]|\|\|)?= \S",  # an assignment
+    r"(?:(?:const|let|var|auto|export|type) )*[\w.@$\[\]]+(?:, \w+)* (?:[-+|:]|\|\|)?= \S(?!.*[a-z]\.$)",  # an assignment
+    r"return (?:[\w.]+(?: [-+*/%|&]+ [\w.]+)+|(?:[\w.]+, )+(?:nil|err|true|false)|nil, [\w.]+)$",
+    r"export default [\w$]+$|type \w+ (?:struct|interface) ?\{",
     r"(?:(?:await|defer|go|return) )?[\w.:$@]+\(.*[,()]$",  # a call
     r"[a-z_.]+ (?::\w+|(?:\w+: )?\"\")(?:$|,| :| do\b)",  # Ruby's, without brackets
     r"(?:puts|p|pp) \S+$|(?:include|extend|module|class) [A-Z][\w:]*(?: < [\w:]+)?$",

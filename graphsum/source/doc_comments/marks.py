@@ -3,8 +3,9 @@
 import re
 
 _LINE_MARK = re.compile(r"\s*(?://[/!]?(?!/)|##?(?!#))")
-_OPENING = re.compile(r"^/\*(?:[*!](?!\*))?|^=begin\b.*|^=end\b.*")
+_OPENING = re.compile(r"^/\*(?:[*!](?!\*)|\+\+$)?|^=begin\b.*|^=end\b.*")
 _MARGIN = re.compile(r"^\s*\*(?:\*(?=\s|$))?")
+_LEFT_EDGE = re.compile(r"^\s*\|")
 _RIGHT_EDGE = re.compile(r"\s(?:\*{1,2}|#{1,2}|//|\|)$")
 
 
@@ -20,6 +21,8 @@ def comment_lines(comment: str) -> list[str]:
     is_ruled = any(len(line.strip()) > 3 and not any(map(str.isalnum, line)) for line in lines)
     if (len(texts) > 1 or is_ruled) and all(_RIGHT_EDGE.search(line) for line in texts):
         lines = [_RIGHT_EDGE.sub("", line).rstrip() for line in lines]
+        if all(line.count("|") == 2 and _LEFT_EDGE.match(line) for line in texts):  # a table's rows have more
+            lines = [_LEFT_EDGE.sub("", line) for line in lines]
     return lines
 
 

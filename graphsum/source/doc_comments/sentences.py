@@ -6,13 +6,13 @@ from graphsum.source.doc_comments.words import OPENING_WORDS
 
 # More always follows these.
 _LEADING = frozenset(
-    "e.g eg i.e ie vs cf viz a.k.a aka w.r.t wrt s.t approx incl excl esp resp mr mrs dr prof st".split()
+    "e.g eg i.e ie vs cf viz a.k.a aka w.r.t wrt s.t approx incl excl esp resp mr mrs dr prof st bzw ggf vgl".split()
 )
 # These may also end a sentence, and then a capital follows.
 _CLOSING = frozenset(
     """etc al inc ltd corp co jr sr min max avg std num nr misc abs rel dept est ex orig prev cont coeff freq msec sec
     secs ca dev temp config alt calc coord coords corr cov deg diag dist equiv govt
-    hr hrs neg pos prob sq wt yr""".split()
+    dir hr hrs neg pos prob sq wt yr""".split()
 )
 # These are abbreviations only before a number.
 _NUMBERED = frozenset(
@@ -22,6 +22,7 @@ _NUMBERED = frozenset(
 _QUESTION_WORDS = ("Is ", "Are ", "Do ", "Does ", "Did ", "Can ", "Should ", "Has ", "Have ", "Was ", "Will ")
 _INITIALISM = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
 _MARK = re.compile(r"[()]|[.!?][\"'\u201d]?(?= |$)|[。！？]")
+_NUMBER = re.compile(r"[(\[]*(?:\d|[IVX]{2,}\b)")
 _NEXT_WORD = re.compile(r" (\S{0,40})")
 _CONTEXT = 60  # characters before a mark that decide about it
 
@@ -35,12 +36,20 @@ def up_to_sentence_end(text: str) -> str:
             depth += mark.start() > 0  # a bracket that opens the text holds whole sentences
         elif mark[0] == ")":
             depth = max(0, depth - 1)
+            if depth == 0 and _closes_sentence(text, mark.start()):
+                return text[: mark.end()]
             first_in_brackets = first_in_brackets if depth else None
         elif _ends_sentence(text, mark):
             if depth == 0:
                 return text[: mark.end()]
             first_in_brackets = first_in_brackets or mark.end()
     return text[:first_in_brackets]  # a bracket that never closes holds nothing together
+
+
+def _closes_sentence(text: str, bracket: int) -> bool:
+    """Whether a sentence's full stop stands inside its last bracket, as in "(from disk.) Then"."""
+    following = _NEXT_WORD.match(text, bracket + 1)
+    return text[bracket - 1] == "." and following is not None and following[1].rstrip(",") in OPENING_WORDS
 
 
 def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
@@ -62,10 +71,16 @@ def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
     if word.lower() in _CLOSING:
         return next_word[0].isupper()
     if word.lower() in _NUMBERED:
-        return not next_word.lstrip("([")[:1].isdigit()
+        return next_word != "of" and not _NUMBER.match(next_word)
+    if len(word) == 1 and (_is_lone_letter(next_word) or (len(words) > 1 and _is_lone_letter(words[-2]))):
+        return is_opening  # as in "z. B." and "i. e."
     if len(word) == 1 and word.isupper() and _may_precede_initial(words[:-1], next_word):
         return is_opening
     return not (word.isdigit() and len(words) == 1)  # the number of a list's item
+
+
+def _is_lone_letter(word: str) -> bool:
+    return len(word) == 2 and word[0].isalpha() and word[1] == "."
 
 
 def _may_precede_initial(words: list[str], next_word: str) -> bool:

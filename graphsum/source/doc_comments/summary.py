@@ -6,14 +6,15 @@ from graphsum.source.doc_comments.banners import is_rule
 from graphsum.source.doc_comments.headers import after_header
 from graphsum.source.doc_comments.marks import indentation
 from graphsum.source.doc_comments.markup import TAGS, plain_text, reveal_code
+from graphsum.source.doc_comments.remarks import without_trailing_directive
 from graphsum.source.doc_comments.sentences import up_to_sentence_end
 from graphsum.source.doc_comments.tools import ANY_TOOL, DocTool
 from graphsum.source.doc_comments.words import OPENING_WORDS, first_word, is_unfinished
 
-_SUMMARY_TAG = re.compile(r"(?<![^\s])[@\\](?:brief|short|summary)\b:?")
+_SUMMARY_TAG = re.compile(r"(?<![^\s])[@\\](?:brief|short|[sS]ummary)\b:?")
 _DESCRIPTION_TAG = re.compile(r"(?<![^\s])[@\\](?:description|desc|details|abstract(?= \w)|discussion)\b:?")
 _LEAD_IN = re.compile(
-    r"(?:Public|Internal|Private|Summary|Description|Purpose|Brief|DESCRIPTION|PURPOSE):(?:\s+|$)"
+    r"(?:Public|Internal|Private|Summary|(?:Routine |Function )?Description|Purpose|Brief|DESCRIPTION|PURPOSE):(?:\s+|$)"
     r"|(?:Summary|Description|DESCRIPTION)$|(?i:(?:<(?:p|para|div|br ?/?)>\s*)+)|\{\{\{\s*"
 )
 # These take at most the rest of their line, so a description may follow.
@@ -34,7 +35,7 @@ _SECTION_NAMES = (
 _SECTION = re.compile(
     rf"(?:#+ |=+ ?)?(?:{_SECTION_NAMES})(?::| :(?!\S)|$)|:\w+(?: [^:]+)?:(?![\w:]*`)|>>>|```|~~~|\.\. "
 )
-_HEADING = re.compile(r"#{1,6} [A-Z]|={1,6} ?[A-Z]")
+_HEADING = re.compile(r"#{1,6} [A-Z]|={1,6} ?[A-Z]|<h[1-6]>[^<.]*</h[1-6]>$")
 _LIST_ITEM = re.compile(r"(?:[-*+\u2022]|1[.)]|\(1\)|-#) |\[[^\]]+\]: |\|.*\|$")
 _NO_DESCRIPTION = re.compile(r"https?://\S+|%\(\w+\)s|\{\w+\}")  # an address, or a placeholder filled in at run time
 _TOP_ELEMENT = re.compile(r"<(?:param|typeparam|returns|remarks|exception|example|seealso|inheritdoc|include)\b")
@@ -86,7 +87,7 @@ def _first_paragraph(lines: list[str], tool: DocTool, name: str) -> str:
         if _starts_anew(lines[index], lines[index - 1], tool):
             break
         paragraph.append(lines[index])
-    return " ".join(line.strip() for line in paragraph)
+    return " ".join(without_trailing_directive(line).strip() for line in paragraph)
 
 
 def _description_start(lines: list[str], tool: DocTool, name: str) -> int:
