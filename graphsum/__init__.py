@@ -102,7 +102,7 @@ def train(
     from graphsum.experiments.running import run_training
 
     data = {"train": train, "valid": valid, "test": test}
-    settings = {"output": output, "model.encoder.source": encoder, "training.device": device}
+    settings = {"output": output, "model.encoder.source": encoder, "training.device": device and str(device)}
     return run_training(config, overrides or (), _without_none(settings), _without_none(data))
 
 

@@ -22,7 +22,7 @@ def describe_unseen_labels(counts: Counter[str]) -> str:
 
 def warn_of_unseen_labels(counts: Counter[str]) -> None:
     if counts:
-        _warn(describe_unseen_labels(counts))
+        warn(describe_unseen_labels(counts))
 
 
 def warn_of_graphs(is_affected: Sequence[bool], what: str) -> None:
@@ -30,10 +30,10 @@ def warn_of_graphs(is_affected: Sequence[bool], what: str) -> None:
     indices = [str(index) for index, affected in enumerate(is_affected) if affected]
     if indices:
         named = ", ".join(indices[:_NAMED_GRAPHS]) + (", …" if len(indices) > _NAMED_GRAPHS else "")
-        _warn(f"{what}, for {len(indices):,} of {len(is_affected):,} inputs (index {named})")
+        warn(f"{what}, for {len(indices):,} of {len(is_affected):,} inputs (index {named})")
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     """Point at the first caller outside graphsum and torch's decorators, as Python shows a warning once a line."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe()))
     inside = itertools.takewhile(lambda module: module.partition(".")[0] in ("graphsum", "torch"), modules)

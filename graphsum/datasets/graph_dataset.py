@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from torch_geometric.data import Data, Dataset
 
+from graphsum.datasets.alike_fields import AlikeFields
 from graphsum.datasets.columns import cached_columns, default_cache
 from graphsum.datasets.config import DataFile
 from graphsum.errors import InputError
@@ -20,18 +21,18 @@ from graphsum.formats.code_records import summaries_file
 from graphsum.formats.reading import check_text_language, data_files, read_records
 from graphsum.formats.records import Record
 from graphsum.graph.encoding import from_bytes
-from graphsum.graph.fields import Field, blank
 from graphsum.graph.graph import Graph
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.source.languages import LANGUAGES
-from graphsum.transforms.conversion import to_data
+from graphsum.transforms.conversion import Graphs, to_data, to_graphs
 
 
 class GraphDataset(Dataset):
     """One preprocessed graph for each record, in the files' order. Code with a syntax error stays, and is marked.
 
     The files are parsed once. The result is cached under a key made of their content and the settings.
-    A record's own fields come along. Where only others have one, it is empty, or NaN for a number.
+    A record's own fields come along. Where only others have one, it is empty, or NaN for a number. One that PyG
+    could not join, such as an `x` that some records lack, is a list in every graph.
 
     Args:
         files: Files or folders in any format that graphsum reads, or `DataFile`s.
@@ -53,6 +54,7 @@ class GraphDataset(Dataset):
         entries = [files] if isinstance(files, str | Path) else files
         self.files = [entry if isinstance(entry, DataFile) else DataFile(path=Path(entry)) for entry in entries]
         self.files = [_rereadable(file) for file in self.files]
+        self._preprocessing = preprocessing
         self._reopen = partial(GraphDataset, self.files, language, cache_folder=cache_folder, workers=workers)
         self._paths = [path for file in self.files for path in data_files(file.path)]
         self.content_key = digest([_describe(file) for file in self.files])
@@ -70,11 +72,13 @@ class GraphDataset(Dataset):
     def get(self, index: int) -> Data:
         """The preprocessed graph of a record, by its row in the files."""
         graph = self._graph(index)
-        graph.fields = self._blank_fields | graph.fields
+        graph.fields = self._alike_fields.of(graph)
         return to_data(graph)
 
     def with_preprocessing(self, preprocessing: Preprocessing) -> "GraphDataset":
         """The same examples, read again under other settings."""
+        if preprocessing == self._preprocessing:
+            return self
         return self._reopen(preprocessing=preprocessing, transform=self.transform)[list(self.indices())]
 
     def graph(self, index: int) -> Graph:
@@ -97,10 +101,9 @@ class GraphDataset(Dataset):
         return np.stack([of_graph, np.where(of_code, of_code, of_graph)], axis=1)
 
     @cached_property
-    def _blank_fields(self) -> dict[str, Field]:
-        """PyG batches only graphs with the same attributes, and a record may lack one of another's fields."""
-        rows = np.unique(self._columns.flat["field_names"], return_index=True)[1]
-        return {name: blank(field) for row in rows for name, field in self._graph(row).fields.items()}
+    def _alike_fields(self) -> AlikeFields:
+        rows = np.unique(self._columns.flat["field_layouts"], return_index=True)[1]
+        return AlikeFields([self._graph(row) for row in rows])
 
     def _graph(self, row: int) -> Graph:
         graph = from_bytes(self._columns.get("graph", row).tobytes())
@@ -120,6 +123,19 @@ class GraphDataset(Dataset):
             if count <= file.start or count < (file.stop or 0):
                 wanted = f"rows {file.start} to {file.stop or 'the end'}"
                 raise InputError(f"holds {count} records, but {wanted} were asked for", file.path)
+
+
+def graphs_for(preprocessing: Preprocessing, graphs: Graphs) -> list[Graph]:
+    """A caller's graphs for a model. A data set is read again, since it may have split or cut what the model does not.
+
+    Other graphs are taken as they are.
+    """
+    if not isinstance(graphs, GraphDataset):
+        return to_graphs(graphs)
+    if graphs.transform is None:
+        return list(graphs.with_preprocessing(preprocessing).graphs())
+    converted = to_graphs(graphs)  # a transform may well expect the steps that its data set was given
+    return to_graphs(graphs.with_preprocessing(preprocessing)) if any(each.is_code for each in converted) else converted
 
 
 def _rereadable(file: DataFile) -> DataFile:

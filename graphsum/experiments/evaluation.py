@@ -125,7 +125,7 @@ def evaluate(
         is_given = file is not None and not files
         if file is not None and is_given:
             files = [staging / GIVEN_GRAPHS]
-            store_graphs(file, files[0], model.members[0].config)
+            store_graphs(file, files[0], model.members[0].config, model.preprocessing)
         dataset = _dataset(folder, config, model, files, split, language)
         TextTask.check_data(dataset)
         model.check(dataset.graphs())

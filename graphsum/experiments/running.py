@@ -12,6 +12,7 @@ from graphsum.experiments.progress import TrainingProgress
 from graphsum.files.writing import write_bytes
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
 from graphsum.models.encoders.given_classes import given_class, use_class
+from graphsum.notices import warn
 from graphsum.training import Config, load_config, train
 from graphsum.training.config_file import ConfigSource, Overrides, override_pairs
 from graphsum.training.given_data import GivenData, files_in, staging_folder, store_graphs
@@ -38,7 +39,7 @@ def run_training(
     graphs = {split: given for split, given in data.items() if not files_in(given)}
     with staging_folder() as staging:
         for split, given in graphs.items():
-            store_graphs(given, staging / stored_graphs_file(split), config.model)
+            store_graphs(given, staging / stored_graphs_file(split), config.model, config.preprocessing)
         if graphs:
             # They need no parsing, and a worker that is not forked would run the caller's script again.
             config = _with_data(config, root=staging, workers=config.data.workers or 1)
@@ -101,7 +102,11 @@ def _train_and_report(config: Config, folder: RunFolder) -> None:
     is_new = not folder.last.exists()
     encoder = given_class(getattr(config.model.encoder, "source", ""))
     if encoder and (folder.best / WEIGHTS).exists():  # the best model may stay that of an earlier call
-        use_class(ModelFolder(folder.best).config().model.encoder, encoder)
+        saved = ModelFolder(folder.best).config().model.encoder
+        if given_class(getattr(saved, "source", "")) not in (None, encoder):
+            cause = f"{folder.path} was trained with an earlier definition of {encoder.__name__}, and keeps its weights"
+            warn(f"{cause}: if the class has changed, choose another output folder")
+        use_class(saved, encoder)
     try:
         with closing(TrainingProgress(folder)) as progress:
             _train(config, progress)

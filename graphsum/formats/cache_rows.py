@@ -10,10 +10,11 @@ import numpy as np
 from graphsum.formats.reading import graph_from
 from graphsum.formats.records import Code, Record
 from graphsum.graph.encoding import to_bytes
-from graphsum.graph.fingerprint import code_fingerprint, fingerprint
+from graphsum.graph.fields import layout_of
+from graphsum.graph.fingerprint import code_fingerprint, input_fingerprint, remembering
 from graphsum.graph.preprocessing import Preprocessing
 
-# All but the graph are one number for each example. From `language` to `field_names` they are hashes, or else 0.
+# All but the graph are one number for each example. From `language` to `field_layouts` they are hashes, or else 0.
 COLUMNS = {
     "graph": "u1",
     "file_number": "<i4",
@@ -24,7 +25,7 @@ COLUMNS = {
     "file": "<i8",
     "project": "<i8",
     "references": "<i8",
-    "field_names": "<i8",
+    "field_layouts": "<i8",
     "num_references": "<i4",
     "syntax_error": "?",
     "truncated": "?",
@@ -36,8 +37,8 @@ def cache_row(preprocessing: Preprocessing, item: tuple[int, Path, Record]) -> d
     file_number, path, record = item
     whole = graph_from(path, record, preprocessing.all_tokens)
     # The same whatever the model reads, since a split may follow from it.
-    key = whole.input_hash or fingerprint(record.graph() if preprocessing.all_tokens else whole)
-    graph = replace(preprocessing.apply(whole), input_hash=key, origin=record.place)  # a file may move
+    key = input_fingerprint(record.graph() if preprocessing.all_tokens else whole)
+    graph = replace(remembering(key, preprocessing.apply(whole)), origin=record.place)  # a file may move
     code = record.content if isinstance(record.content, Code) else None
     numbers = {
         "file_number": file_number,
@@ -48,7 +49,7 @@ def cache_row(preprocessing: Preprocessing, item: tuple[int, Path, Record]) -> d
         "references": name_hash("\n".join(record.references)),
         "file": name_hash(record.file and f"{record.project}\n{record.file}"),
         "project": name_hash(record.project),
-        "field_names": name_hash("\n".join(graph.fields)),
+        "field_layouts": name_hash(str({name: layout_of(name, value) for name, (value, _) in graph.fields.items()})),
         "num_references": len(record.references),
         "syntax_error": graph.syntax_error,
         "truncated": graph.truncated,

@@ -56,11 +56,7 @@ def _own_value(name: str, value: Any) -> Any:
         return value
     if array is None or array.dtype.kind not in "bif":
         return value
-    if not name.endswith("_index"):
-        return array.astype(np.float32) if array.dtype.kind == "f" else array
-    if array.size and array.dtype.kind != "i":
-        raise InputError(f"`{name}` must hold node numbers")
-    return array.astype(np.int64)
+    return array.astype(np.float32) if array.dtype.kind == "f" else array
 
 
 def _is_strings(value: Any) -> bool:

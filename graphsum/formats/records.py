@@ -49,11 +49,17 @@ class Record:
             graph = code_graph(self.content.text, self.content.language, "keep", all_tokens)
             if self.content.qualified_name.endswith(f".{graph.name}"):
                 graph.qualified_name = self.content.qualified_name
-        own = as_fields(self.values, graph.num_nodes, graph.num_edges)
-        for name, (index, level) in own.items():
-            if level == name and index.size and not 0 <= index.min() <= index.max() < graph.num_nodes:
-                raise InputError(f"`{name}` is out of range: the nodes are numbered from 0 to {graph.num_nodes - 1}")
+        values = {name: _unless_misnamed(name, value, graph.num_nodes) for name, value in self.values.items()}
+        own = as_fields(values, graph.num_nodes, graph.num_edges)
         return replace(graph, references=list(self.references), fields=own | graph.fields)
+
+
+def _unless_misnamed(name: str, value: Any, num_nodes: int) -> Any:
+    """A `*_index` that does not hold node numbers is a plain list, which nothing renumbers or joins."""
+    if not name.endswith("_index") or not isinstance(value, np.ndarray):
+        return value
+    are_nodes = not value.size or (value.dtype.kind == "i" and 0 <= value.min() <= value.max() < num_nodes)
+    return value.astype(np.int64) if are_nodes else value.tolist()
 
 
 def labelled_graph(

@@ -1,6 +1,5 @@
 """A user's own values on a graph, and whose they are."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -46,17 +45,20 @@ def as_fields(values: Mapping[str, Any], num_nodes: int, num_edges: int) -> dict
 
 
 def length_of(value: Any) -> int | None:
-    """That of a list, or of the first dimension of an array or a tensor. None for anything else."""
+    """The length of a list, or of the first dimension of an array or a tensor. None for anything else."""
     shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
     return shape[0] if shape else None
 
 
-def blank(field: Field) -> Field:
-    """What stands for this field in a graph that lacks it."""
-    value = field.value
+def layout_of(name: str, value: Any) -> Any:
+    """What two values of a field must share to be joined into one tensor or list. An empty list fits any: None."""
+    if length_of(value) == 0:
+        return None
     if isinstance(value, np.ndarray):
-        return Field(value[..., :0] if field.level.endswith("_index") else np.atleast_1d(value)[:0])
-    return Field(math.nan if isinstance(value, int | float) else type(value)())
+        return value.shape[:-1] if name.endswith("_index") else value.shape[1:]
+    if isinstance(value, dict):
+        return {key: layout_of("", item) for key, item in sorted(value.items())}
+    return "number" if isinstance(value, int | float) else type(value).__name__
 
 
 def take(values: Any, rows: np.ndarray) -> Any:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,16 @@ def fingerprint(graph: Graph) -> int:
     else:
         content = json.dumps(graph.node_token).encode() + graph.edge_index.astype("<i8").tobytes()
     return _hash(content)
+
+
+def remembering(input_key: int, preprocessed: Graph) -> Graph:
+    """A preprocessed graph whose `input_fingerprint` is `input_key`, for as long as nobody edits it."""
+    return replace(preprocessed, input_hash=input_key ^ fingerprint(preprocessed))
+
+
+def input_fingerprint(graph: Graph) -> int:
+    """A graph's fingerprint from before its preprocessing, if it remembers that, and else its own."""
+    return fingerprint(graph) ^ (graph.input_hash or 0)
 
 
 def code_fingerprint(code: str, language: str) -> int:

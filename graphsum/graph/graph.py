@@ -29,7 +29,7 @@ class Graph:
         origin: The file and line that it was read from, for messages.
         all_tokens: Whether a syntax tree kept punctuation and every keyword.
         preprocessed: The steps of preprocessing that it has been through.
-        input_hash: Its fingerprint from before those steps, where a data set has worked that out.
+        input_hash: The bits in which its fingerprint differs from that before those steps, where that is known.
         fields: Any other values, such as a user's own `x` and `y`.
     """
 

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from graphsum.graph.editing import append_nodes
-from graphsum.graph.fields import EDGES
+from graphsum.graph.fields import EDGES, Field, take
 from graphsum.graph.graph import Graph
 
 
 def levi_graph(graph: Graph) -> Graph:
-    """Each labelled edge as a node after the others, with its source's position. The edges' own fields go."""
+    """Each labelled edge as a node after the others, with its source's position.
+
+    Both of its new edges get its own fields.
+    """
     graph = replace(graph, preprocessed=graph.steps_with("levi_graph"))
     labels = graph.edge_token or []
     if not any(labels):
@@ -21,5 +24,8 @@ def levi_graph(graph: Graph) -> Graph:
     result.edge_index = np.stack([np.concatenate([source, middle]), np.concatenate([middle, target])])
     result.edge_token = ["source"] * len(labels) + ["target"] * len(labels)
     result.node_position[middle] = graph.node_position[source]
-    result.fields = {name: field for name, field in result.fields.items() if field.level != EDGES}
+    twice = np.tile(np.arange(graph.num_edges), 2)
+    for name, (value, level) in graph.fields.items():
+        if level == EDGES:
+            result.fields[name] = Field(take(value, twice), level)
     return result

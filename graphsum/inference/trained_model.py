@@ -11,11 +11,13 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 import torch
 from torch import Tensor
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
 
-from graphsum.datasets import GraphDataset, Preprocessing, batches_by_size
+from graphsum.datasets import Preprocessing, batches_by_size
 from graphsum.datasets.batching import parts_by_pieces
+from graphsum.datasets.graph_dataset import graphs_for
 from graphsum.errors import InputError
+from graphsum.graph.fingerprint import input_fingerprint, remembering
 from graphsum.graph.graph import Graph
 from graphsum.inference.model_folder import ModelFolder, SavedConfig
 from graphsum.inference.tensor_files import first_non_finite
@@ -23,7 +25,7 @@ from graphsum.models import DecodingConfig, Encoder, GraphBatch, Network
 from graphsum.models.encoders.custom import source_code
 from graphsum.notices import warn_of_graphs, warn_of_unseen_labels
 from graphsum.text.vocabulary import Vocabulary
-from graphsum.transforms.conversion import Graphs, to_data, to_graphs
+from graphsum.transforms.conversion import Graphs, to_data
 from graphsum.transforms.edge_labels import refuse_labels_in_tensors
 
 _BATCH_SIZE = 64
@@ -71,15 +73,15 @@ class TrainedModel(Generic[AnyNetwork]):
 
     def preprocess(self, graph: Data) -> Data:
         """The graph as the model reads it: split, cut or a Levi graph. Doing this again changes nothing."""
-        result = self.preprocessing.apply(self.to_graphs(graph)[0])
+        if isinstance(graph, Batch):
+            return Batch.from_data_list([self.preprocess(each) for each in graph.to_data_list()])
+        (given,) = self.to_graphs([graph])
+        result = remembering(input_fingerprint(given), self.preprocessing.apply(given))
         return to_data(result if "origin" in graph else replace(result, origin=""))
 
     def to_graphs(self, graphs: Graphs, preprocessing: Preprocessing | None = None) -> list[Graph]:
         """Convert a caller's `Data`. Edge labels in tensors are refused, unless a custom encoder can read them."""
-        converted = to_graphs(graphs)
-        if isinstance(graphs, GraphDataset) and any(graph.is_code for graph in converted):
-            # It may have split or cut what the model reads whole.
-            converted = to_graphs(graphs.with_preprocessing(preprocessing or self.preprocessing))
+        converted = graphs_for(preprocessing or self.preprocessing, graphs)
         if all(network.config.encoder.name != "custom" for network in self.members):
             refuse_labels_in_tensors(converted)
         return converted
@@ -129,12 +131,14 @@ class TrainedModel(Generic[AnyNetwork]):
         """How many edges of some preprocessed graphs have each label that training never saw."""
         return Counter(label for graph in graphs for label in self.vocabulary.unseen_labels(graph).elements())
 
-    def _prepare(self, graphs: Iterable[Graph]) -> list[Graph]:
+    def _prepare(self, graphs: Sequence[Graph]) -> list[Graph]:
         """Preprocess and check graphs, and warn of what the model will not read."""
         prepared = [self.preprocessing.apply(graph) for graph in graphs]
         self.check(prepared)
         warn_of_unseen_labels(self.unseen_labels(prepared))
-        is_truncated = [graph.truncated for graph in prepared]
+        came_cut = [graph.truncated and graph.num_nodes < self.preprocessing.max_nodes for graph in graphs]
+        warn_of_graphs(came_cut, "the code was already cut, to fewer nodes than the model reads")
+        is_truncated = [graph.truncated and not before for graph, before in zip(prepared, came_cut, strict=True)]
         warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self.preprocessing.max_nodes:,}")
         return prepared
 

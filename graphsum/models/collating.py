@@ -56,7 +56,9 @@ def _joined(name: str, graphs: Sequence[Graph], first_nodes: np.ndarray) -> Any:
     if all(isinstance(value, bool | int | float) for value in values):
         numbers = np.array(values)
         return numbers.astype(np.float32) if numbers.dtype.kind == "f" else numbers
-    if levels.isdisjoint((None, GRAPH)) and all(isinstance(value, list) for value in values):
+    # With one node, a graph cannot tell its node's value from its own.
+    sure_levels = {field and field.level for field, graph in zip(fields, graphs, strict=True) if graph.num_nodes > 1}
+    if (sure_levels or levels).isdisjoint((None, GRAPH)) and all(isinstance(value, list) for value in values):
         return list(itertools.chain.from_iterable(values))  # type: ignore[arg-type]
     arrays = [np.atleast_1d(value) for value in values if isinstance(value, np.ndarray)]
     if len(arrays) == len(graphs):

@@ -9,11 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from graphsum.datasets import Preprocessing
+from graphsum.datasets.graph_dataset import graphs_for
 from graphsum.errors import InputError, errors_at
 from graphsum.formats.stored_graphs import SUFFIX, write_graphs
 from graphsum.graph.graph import Graph
 from graphsum.models import ModelConfig
-from graphsum.transforms.conversion import Graphs, to_graphs
+from graphsum.transforms.conversion import Graphs
 from graphsum.transforms.edge_labels import refuse_labels_in_tensors
 
 GivenData: TypeAlias = str | Path | Sequence[str | Path] | Graphs
@@ -27,13 +29,13 @@ def files_in(data: GivenData) -> list[Path]:
     return [Path(entry) for entry in entries] if all(isinstance(entry, str | PathLike) for entry in entries) else []
 
 
-def store_graphs(data: GivenData, path: Path, model: ModelConfig) -> None:
+def store_graphs(data: GivenData, path: Path, model: ModelConfig, preprocessing: Preprocessing) -> None:
     """Check a caller's graphs and write them to `path`, which is named after the caller's argument."""
     name = path.name.removesuffix(SUFFIX)
     if not isinstance(data, Iterable):
         raise InputError(f"must be files or a sequence of Data, not {type(data).__name__}", name)
     try:
-        graphs = to_graphs(data)
+        graphs = graphs_for(preprocessing, data)
     except InputError as error:
         raise InputError(str(error), name) from None
     graphs = [replace(graph, origin=f"{name}[{number}]") for number, graph in enumerate(graphs)]

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch_geometric.data import Batch, Data
 
 from graphsum.errors import InputError
-from graphsum.graph.fields import Field, as_fields
+from graphsum.graph.fields import Field, as_fields, length_of
 from graphsum.graph.graph import TEXT, Graph
 from graphsum.transforms.attributes import edges_of
 
@@ -18,8 +18,9 @@ Graphs: TypeAlias = Data | Iterable[Data]
 
 _DECLARED = [field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")]
 _TEXTS = ("name", "origin", "preprocessed", "qualified_name")
+_SCALARS = ("all_tokens", "input_hash", "syntax_error", "truncated")
 _ONLY_OF_CODE = ("node_kind", "qualified_name", "syntax_error", "truncated")
-_ONLY_IF_SET = ("all_tokens", "origin", "preprocessed")
+_ONLY_IF_SET = ("all_tokens", "origin")
 
 
 def to_graph(data: Data) -> Graph:
@@ -37,8 +38,7 @@ def to_graph(data: Data) -> Graph:
         "edge_token": None if kind == "syntax-tree" else [""] * edges.size(1),
     }
     for name in _DECLARED:
-        is_own = name in _TEXTS and not isinstance(values.get(name), str)  # such as a `name` for each node
-        if name in values and not is_own:
+        if name in values and not _is_own(name, values[name]):
             declared[name] = _declared(name, values.pop(name))
     if len(declared["node_token"]) != count:
         raise InputError(f"the graph has {count} nodes, but {len(declared['node_token'])} strings in node_token")
@@ -47,21 +47,29 @@ def to_graph(data: Data) -> Graph:
 
 
 def to_graphs(graphs: Graphs) -> list[Graph]:
-    """One `Data`, a `Batch` or several `Data`, for a model to read: without tensors, and each with an origin."""
-    if isinstance(graphs, Data):
-        graphs = graphs.to_data_list() if isinstance(graphs, Batch) else [graphs]
-    converted = []
-    for number, data in enumerate(graphs):
-        if not isinstance(data, Data) or not 0 < len(getattr(data, "node_token", ())) == data.num_nodes:
-            raise InputError(f"graph {number} is not a Data with one node_token for each node, as graphsum.io makes")
-        graph = to_graph(data)
-        graph.origin = graph.origin or graph.name or f"graph {number}"
-        if graph.edge_token is not None and len(graph.edge_token) != graph.num_edges:
-            cause = f"has {graph.num_edges} edges, but {len(graph.edge_token)} labels in edge_token"
-            raise InputError(cause, graph.origin)
-        graph.fields = {name: Field(_array(value), level) for name, (value, level) in graph.fields.items()}
-        converted.append(graph)
-    return converted
+    """One `Data`, a `Batch` or several of those, for a model to read: without tensors, and each with an origin."""
+    items = [graphs] if isinstance(graphs, Data) else graphs
+    each = (data for item in items for data in (item.to_data_list() if isinstance(item, Batch) else [item]))
+    return [_checked_graph(data, f"graph {number}") for number, data in enumerate(each)]
+
+
+def _checked_graph(data: Data, place: str) -> Graph:
+    if not isinstance(data, Data) or not 0 < len(getattr(data, "node_token", ())) == data.num_nodes:
+        is_uncounted = isinstance(data, Data) and "node_token" in data and "num_nodes" not in data
+        hint = ": set its num_nodes" if is_uncounted else ""
+        raise InputError(f"{place} is not a Data with one node_token for each node, as graphsum.io makes{hint}")
+    graph = to_graph(data)
+    graph.origin = graph.origin or graph.name or place
+    if not all(isinstance(token, str) for token in (*graph.node_token, *(graph.edge_token or ()))):
+        raise InputError("node_token and edge_token must be lists of strings", graph.origin)
+    if graph.num_edges and not 0 <= graph.edge_index.min() <= graph.edge_index.max() < graph.num_nodes:
+        cause = f"edge_index is out of range: the nodes are numbered from 0 to {graph.num_nodes - 1}"
+        raise InputError(cause, graph.origin)
+    if graph.edge_token is not None and len(graph.edge_token) != graph.num_edges:
+        cause = f"has {graph.num_edges} edges, but {len(graph.edge_token)} labels in edge_token"
+        raise InputError(cause, graph.origin)
+    graph.fields = {name: Field(_plain(value), level) for name, (value, level) in graph.fields.items()}
+    return graph
 
 
 def to_data(graph: Graph) -> Data:
@@ -86,13 +94,21 @@ def as_tensor(value: Any) -> Any:
     return torch.from_numpy(value) if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" else value
 
 
+def _is_own(name: str, value: Any) -> bool:
+    """Whether a user gave one of `Graph`'s names to something else, such as a `name` for each node."""
+    return not isinstance(value, str) if name in _TEXTS else name in _SCALARS and (length_of(value) or 1) > 1
+
+
 def _declared(name: str, value: Any) -> Any:
     if name == "preprocessed":
         return tuple(value.split())
     if name in ("node_token", "edge_token", "references"):
         return [value] if isinstance(value, str) else list(value)
-    is_scalar = name in ("all_tokens", "input_hash", "syntax_error", "truncated")
-    return value.item() if is_scalar and isinstance(value, Tensor) else _array(value)  # as PyG unbatches them
+    return value.item() if name in _SCALARS and isinstance(value, Tensor) else _array(value)  # as PyG unbatches them
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else _array(value)
 
 
 def _array(value: Any) -> Any:

@@ -15,13 +15,10 @@ def transformed(data: Data, algorithm: Callable[[Graph], Graph], adds: str | Non
     if isinstance(data, Batch):
         return each_graph(lambda graph: transformed(graph, algorithm, adds), data)
     device = edges_of(data).device
-    before = to_graph(data)
-    after = algorithm(before)
+    after = algorithm(to_graph(data))
     for name, value in declared_attributes(after).items():
-        if name in data or name in ("num_nodes", "edge_index", adds):
+        if (name in data and name not in after.fields) or name in ("num_nodes", "edge_index", adds):
             data[name] = value.to(device) if torch.is_tensor(value) else value
-    for name in before.fields.keys() - after.fields.keys():
-        del data[name]
     for name, (value, level) in after.fields.items():
         is_index = level == name and torch.is_tensor(data[name])
         data[name] = torch.as_tensor(value, device=data[name].device) if is_index else value

@@ -11,7 +11,7 @@ class LeviGraph(BaseTransform):
     """Make each labelled edge a node, so that a model reads its label as text and can copy from it.
 
     The new nodes follow the old ones, in the edges' order, and have their source's `node_position`. An edge
-    labelled `source` leads into each, and one labelled `target` out of it. The old edges' attributes are dropped.
+    labelled `source` leads into each, and one labelled `target` out of it. Both have the old edge's attributes.
     A graph without labels stays as it is.
 
     Examples:

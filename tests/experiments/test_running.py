@@ -8,16 +8,18 @@ import sys
 
 import pytest
 import torch
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
+from torch_geometric.loader import DataLoader
 
 import graphsum
 from graphsum import InputError
-from graphsum.datasets import GraphDataset
+from graphsum.datasets import GraphDataset, Preprocessing
 from graphsum.experiments.progress import TrainingProgress
 from graphsum.io import from_code
 from graphsum.models import Encoded, Encoder
 from graphsum.models.encoders import given_classes
 from graphsum.training import load_config
+from graphsum.training.run_folder import stored_graphs_file
 
 TINY = {
     "data": {"workers": 1},
@@ -150,6 +152,31 @@ def test_a_graphs_own_tensors_reach_the_encoder_in_training_and_evaluation(train
     graphs = [chain(number, x=torch.ones(2, 3), edge_type=torch.tensor([1])) for number in range(4)]
     assert graphsum.evaluate(train(train=graphs, valid=graphs, encoder=Reading), graphs)["repeats"] == 4
     assert widths == {(True, 3, True), (False, 3, True)}
+
+
+def test_a_data_set_is_read_with_the_runs_own_preprocessing(train, tmp_path):
+    code = [f"def big_one({name}): return {name} + 1" for name in "abcd"]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps({"code": each, "text": "Adds."}) + "\n" for each in code))
+    dataset = GraphDataset(tmp_path / "a.jsonl", "python", Preprocessing(max_nodes=3))
+    run = train(train=dataset, valid=dataset, overrides={"preprocessing.split_subtokens": False})
+    stored = GraphDataset(run / stored_graphs_file("train"), preprocessing=Preprocessing(split_subtokens=False))
+    assert stored[0].node_token == from_code(code[0], "python").node_token
+
+
+def test_repeats_are_known_after_preprocessing_and_not_after_an_edit(train):
+    graphs = [chain(number, edge_token=["knows"]) for number in range(12)]
+    run = train(train=graphs, valid=graphs, overrides={"preprocessing.levi_graph": True}, device=torch.device("cpu"))
+    preprocessed = graphsum.load(run).preprocess(Batch.from_data_list(graphs))
+    assert graphsum.evaluate(run, DataLoader(preprocessed.to_data_list(), 5))["repeats"] == 12
+    edited = preprocessed.to_data_list()
+    edited[0].node_token = ["Bob", "0", "knows"]
+    assert graphsum.evaluate(run, edited)["repeats"] == 11
+
+
+def test_a_redefined_class_does_not_take_over_a_run_in_silence(train):
+    train(encoder=local_encoder())
+    with pytest.warns(graphsum.GraphsumWarning, match="earlier definition of Local"):
+        train(encoder=local_encoder())
 
 
 def test_a_failed_call_does_not_block_the_corrected_one(train):

@@ -3,8 +3,10 @@
 import json
 import math
 
+import numpy as np
 import pytest
 import torch
+from torch_geometric.data import Batch, Data
 from torch_geometric.loader import DataLoader
 
 from graphsum import InputError
@@ -56,9 +58,60 @@ def test_node_fields_follow_a_levi_graph(tmp_path):
     assert batch.call_index.tolist() == [[2, 5, 6], [1, 6, 6]]
 
 
-def test_a_node_number_out_of_range_names_its_record(tmp_path):
-    with pytest.raises(InputError, match=r"a\.jsonl:2: `call_index` is out of range"):
-        dataset_of(tmp_path, [RECORDS[0], RECORDS[1] | {"call_index": [[0], [2]]}])
+def test_edge_fields_follow_both_halves_of_a_levi_graphs_edges(tmp_path):
+    batch = batch_of(dataset_of(tmp_path, RECORDS, levi_graph=True).graphs())
+    assert batch.edge_cost.tolist() == [0.5, 1.5, 0.5, 1.5, 2.5, 2.5]
+
+
+@pytest.mark.parametrize("index", [[500, 2], [0.5]])
+def test_an_index_of_something_else_is_a_plain_list(tmp_path, index):
+    dataset = dataset_of(tmp_path, [record | {"token_index": index} for record in RECORDS])
+    assert dataset[1].token_index == index
+    assert next(iter(DataLoader(dataset, batch_size=2))).token_index == [index, index]
+
+
+@pytest.mark.parametrize(
+    ("values", "batched"),
+    [
+        ([None, [[1], [2]]], [[], [[1], [2]]]),
+        ([{"a": 1}, {"b": 1}], [[{"a": 1}], [{"b": 1}]]),
+        ([[[1, 2]], [[1, 2, 3]]], [[[1, 2]], [[1, 2, 3]]]),
+        ([[1, 2], [], ["a"]], [[1, 2], [], ["a"]]),
+        ([1, "a", []], [[1], ["a"], []]),
+    ],
+)
+def test_fields_that_pyg_cannot_join_are_lists(tmp_path, values, batched):
+    dataset = dataset_of(tmp_path, [RECORDS[1] | {"own": value} for value in values])
+    assert next(iter(DataLoader(dataset, batch_size=3))).own == batched
+
+
+def test_a_field_has_one_type_in_any_batch():
+    one = from_record({"nodes": ["a"], "edges": [], "tag": ["p"]})
+    two = from_record(RECORDS[1])
+    one.y = two.y = np.int64(3)
+    batch = batch_of(to_graphs([one, two]))
+    assert (batch.tag, batch.y.tolist()) == (["p", "s", "t"], [3, 3])
+
+
+def test_a_transform_may_be_applied_to_only_some_graphs_of_a_batch():
+    data = from_triples([("a", "r", "b")])
+    data.truncated = torch.tensor([1.0, 2.0])
+    assert Batch.from_data_list([LeviGraph()(data), data]).truncated.tolist() == [1, 2, 0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"num_nodes": 2, "edge_index": torch.tensor([[0], [2]])}, "graph 0: edge_index is out of range"),
+        ({"num_nodes": 2, "edge_index": torch.tensor([[0], [-1]])}, "graph 0: edge_index is out of range"),
+        ({"num_nodes": 2, "node_token": [1, 2]}, "lists of strings"),
+        ({"node_token": ["a", "b", "c"]}, "set its num_nodes"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Unable to accurately infer")
+def test_a_malformed_data_is_named(values, message):
+    with pytest.raises(InputError, match=message):
+        to_graphs(Data(**{"node_token": ["a", "b"], "edge_index": torch.tensor([[0], [1]])} | values))
 
 
 def test_code_keeps_what_its_reader_gave_it(tmp_path):

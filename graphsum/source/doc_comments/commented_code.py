@@ -24,7 +24,8 @@ _STATEMENTS = (
     r"\[\[\w",  # a C++ attribute
     r".*(?:[)\]\"]|\+\+|--);$|.*[=(*:.<].*;$|.*\{$|.*\) ?(?:=> ?)?\{.*\}[,)]?$|[})\]][\s;,)]*$|\} else\b|end$",
     r"(?:return|break|continue|using|typedef|import|export|extern|static|struct|int|char|void|let|var|const)\b.*;$",
-    r"(?:(?:const|let|var|auto|export|type) )*[\w.@$\[\]]+(?:, \w+)* (?:[-+|:]|\|\|)?= \S(?!.*[a-z]\.$)",  # an assignment
+    # An assignment, unless it ends as a sentence does.
+    r"(?:(?:const|let|var|auto|export|type) )*[\w.@$\[\]]+(?:, \w+)* (?:[-+|:]|\|\|)?= \S(?!.*[a-z]\.$)",
     r"return (?:[\w.]+(?: [-+*/%|&]+ [\w.]+)+|(?:[\w.]+, )+(?:nil|err|true|false)|nil, [\w.]+)$",
     r"export default [\w$]+$|type \w+ (?:struct|interface) ?\{",
     r"(?:(?:await|defer|go|return) )?[\w.:$@]+\(.*[,()]$",  # a call

@@ -14,7 +14,8 @@ from graphsum.source.doc_comments.words import OPENING_WORDS, first_word, is_unf
 _SUMMARY_TAG = re.compile(r"(?<![^\s])[@\\](?:brief|short|[sS]ummary)\b:?")
 _DESCRIPTION_TAG = re.compile(r"(?<![^\s])[@\\](?:description|desc|details|abstract(?= \w)|discussion)\b:?")
 _LEAD_IN = re.compile(
-    r"(?:Public|Internal|Private|Summary|(?:Routine |Function )?Description|Purpose|Brief|DESCRIPTION|PURPOSE):(?:\s+|$)"
+    r"(?:Public|Internal|Private|Summary|(?:Routine |Function )?Description|Purpose|Brief|DESCRIPTION|PURPOSE):"
+    r"(?:\s+|$)"
     r"|(?:Summary|Description|DESCRIPTION)$|(?i:(?:<(?:p|para|div|br ?/?)>\s*)+)|\{\{\{\s*"
 )
 # These take at most the rest of their line, so a description may follow.
