@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphsum.graph.fields import EDGES, GRAPH, NODES, Field, take
-from graphsum.graph.graph import NODE_FIELDS, Graph
+from graphsum.graph.graph import NODE_FIELDS, Graph, edges_between
 
 
 def take_nodes(graph: Graph, parent: np.ndarray, origin: np.ndarray) -> Graph:
@@ -18,11 +18,11 @@ def take_nodes(graph: Graph, parent: np.ndarray, origin: np.ndarray) -> Graph:
     old_parent = parent[origin]
     children = (old_parent >= 0).nonzero()[0]
     result = graph.copy()
-    result.edge_index = np.array([origin.searchsorted(old_parent[children]), children])
+    result.edge_index = edges_between(origin.searchsorted(old_parent[children]), children)
     for name, value in _node_values(graph).items():
         setattr(result, name, take(value, origin))
     if graph.edge_token is None and all(field.level == GRAPH for field in graph.fields.values()):
-        return result
+        return result  # as for all code that graphsum has parsed
 
     renumbered = np.full(graph.num_nodes, -1)
     renumbered[origin] = origin.searchsorted(origin)

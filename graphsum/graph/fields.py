@@ -64,5 +64,5 @@ def layout_of(name: str, value: Any) -> Any:
 def take(values: Any, rows: np.ndarray) -> Any:
     """Some rows of a list, an array or a tensor."""
     if isinstance(values, np.ndarray):
-        return values.take(rows, axis=0)
+        return values.take(rows, axis=0)  # for small arrays, faster than indexing
     return [values[row] for row in rows.tolist()] if isinstance(values, list | tuple) else values[rows]

@@ -16,7 +16,8 @@ class TypedEdges(NamedTuple):
 
 
 def check_node_numbers(edge_index: np.ndarray, num_nodes: int) -> None:
-    if edge_index.size and not 0 <= edge_index.min() <= edge_index.max() < num_nodes:
+    nodes = edge_index.ravel()
+    if len(nodes) and (nodes[nodes.argmin()] < 0 or nodes[nodes.argmax()] >= num_nodes):  # faster than min and max
         raise InputError(f"edge_index holds a node number out of range: the graph has {num_nodes} nodes")
 
 

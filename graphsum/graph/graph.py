@@ -76,3 +76,11 @@ class Graph:
 
 
 NODE_FIELDS = ("node_token", "node_position", "node_kind", "node_span", "signature_mask")
+
+
+def edges_between(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """An `edge_index`. On a small graph, `np.stack` takes several times as long."""
+    edge_index = np.empty((2, len(source)), np.int64)
+    edge_index[0] = source
+    edge_index[1] = target
+    return edge_index

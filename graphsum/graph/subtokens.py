@@ -86,9 +86,16 @@ def split_leaves(graph: Graph) -> Graph:
     for place, word in zip(places.tolist(), chain.from_iterable(words), strict=True):
         tokens[place] = word
     if result.node_span is not None:
-        offsets = np.frombuffer(b"".join(rows), np.int64).reshape(-1, 3)
-        spans = result.node_span.take(places, axis=0)
-        fits = offsets[:, 2:] <= spans[:, 1:] - spans[:, :1]
-        np.add(spans[:, :1], offsets[:, :2], out=spans, where=fits)
-        result.node_span[places] = spans
+        _narrow(result.node_span, places, np.frombuffer(b"".join(rows), np.int64).reshape(-1, 3))
     return result
+
+
+def _narrow(node_span: np.ndarray, places: np.ndarray, rows: np.ndarray) -> None:
+    """Turn a whole leaf's span, at each of these places, into its sub-token's. `rows` are as in `_Split`."""
+    starts = node_span[:, 0]  # NumPy is much faster on small arrays of one dimension
+    ends = node_span[:, 1]
+    leaf_start = starts[places]
+    fits = rows[:, 2] <= ends[places] - leaf_start
+    narrowed = places[fits]
+    starts[narrowed] = (leaf_start + rows[:, 0])[fits]
+    ends[narrowed] = (leaf_start + rows[:, 1])[fits]

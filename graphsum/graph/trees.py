@@ -1,7 +1,5 @@
 """Cutting a function's tree, and giving it the name of what is around it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from graphsum.errors import InputError
@@ -31,7 +29,8 @@ def truncate(graph: Graph, max_nodes: int) -> Graph:
 
 def add_enclosing_name(graph: Graph) -> Graph:
     """The tree with the last but one part of its `qualified_name` as its root's last subtree."""
-    graph = replace(graph, preprocessed=graph.steps_with("enclosing_name"))
+    graph = graph.copy()
+    graph.preprocessed = graph.steps_with("enclosing_name")
     name = graph.qualified_name.removesuffix(graph.name).removesuffix(".").rpartition(".")[2]
     count = graph.num_nodes
     if not name or count == 1:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from tree_sitter import Node
 
-from graphsum.graph.graph import NAME, SYNTAX, TEXT, Graph
+from graphsum.graph.graph import NAME, SYNTAX, TEXT, Graph, edges_between
 from graphsum.source.definitions import ANNOTATIONS, body_of, is_string_statement, own_name
 
 _PUNCTUATION = frozenset({*"()[]{},;\"'`$\n\0", '"""', "${", "#{", "::", "end", '@"', 'R"', "<?php", "?>"})
@@ -95,10 +95,10 @@ def syntax_graph(
     return Graph(
         kind="syntax-tree",
         node_token=tokens,
-        edge_index=np.array([columns[0, 1:], np.arange(1, len(tokens))]),
+        edge_index=edges_between(columns[0, 1:], np.arange(1, len(tokens))),
         node_position=columns[1].copy(),
         node_kind=columns[2].copy(),
-        node_span=np.add(columns[3:5].T, offset, order="C"),
+        node_span=columns[3:5].T.copy() + offset,
         signature_mask=columns[5].astype(bool),
         all_tokens=rules.all_tokens,
     )
@@ -123,7 +123,9 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
             text = rule.type
             kind = SYNTAX
         else:
-            text = _leaf_text(content[start - origin : end - origin], rule.type)
+            text = content[start - origin : end - origin].decode("utf-8", "replace")
+            if "\n" in text or "\r" in text or rule.type == "preproc_arg":
+                text = _cleaned(text, rule.type)
             kind = SYNTAX if is_escape or not text else NAME if name_start <= start < name_end else TEXT
         if text or parent < 0:
             tokens.append(text or rule.type)
@@ -196,12 +198,11 @@ def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int
     return min(function.start_byte, (name or function).start_byte), body.start_byte if body else function.end_byte
 
 
-def _leaf_text(content: bytes, node_type: str) -> str:
-    text = content.decode("utf-8", "replace")
+def _cleaned(text: str, node_type: str) -> str:
     if node_type == "preproc_arg":
         text = _MACRO_COMMENT.sub(lambda match: match[1] or "", text).strip()
     # Line ends and indentation inside a string depend on how the file was saved and where it was cut.
-    return _LINE_BREAK.sub("\n", text) if "\n" in text or "\r" in text else text
+    return _LINE_BREAK.sub("\n", text)
 
 
 def _is_read(node_type: str, is_named: bool, parent_type: str, all_tokens: bool) -> bool | None:
