@@ -17,7 +17,8 @@ from benchmarks.tree_attention import METHODS, as_operator, pairs_of
 from benchmarks.trees import real_trees
 from graphsum import tune_process
 from graphsum.nn import ASTTransConv
-from graphsum.ops import relation_attention
+from graphsum.ops import Backend, relation_attention
+from graphsum.ops.attention import attend
 from graphsum.transforms import TreeRelations
 
 TREES = 16
@@ -47,11 +48,17 @@ def operators(batch: Batch) -> Builders:
     conv = ASTTransConv(HEADS * WIDTH, WIDTH).to(DEVICE)
     qkv = torch.randn(batch.num_nodes, 3, HEADS, WIDTH, device=DEVICE, requires_grad=True)
     upstream = torch.randn_like(qkv[:, 0])
-    edges = conv.relations(batch.edge_index, batch.edge_type, batch.edge_distance, batch.num_nodes)
+    edges = conv.edges(batch.edge_index, batch.edge_type, batch.edge_distance, batch.num_nodes)
     timed = partial(differentiated, x=qkv, weights=[conv.ancestor_tables, conv.sibling_tables], upstream=upstream)
+    scale = (3 * WIDTH) ** -0.5
 
-    def ours(backend: str) -> Work:
-        return timed(lambda x: relation_attention(x, *edges, conv.tables(), (3 * WIDTH) ** -0.5, backend=backend))
+    def ours(backend: Backend) -> Work:
+        """Each call checks and groups the edges, as a layer on its own does."""
+        return timed(lambda x: relation_attention(x, edges.index, edges.relation, conv.tables(), scale, 0.0, backend))
+
+    def shared(backend: Backend) -> Work:
+        """The edges are grouped already, as in an encoder's layers after the first, and in the paper's methods."""
+        return timed(lambda x: attend(x, edges, conv.tables(), scale, dropout=0.0, backend=backend))
 
     def plain(attention: Callable[..., Tensor]) -> Work:
         """With no position terms, and in the layout that it likes best."""
@@ -74,7 +81,9 @@ def operators(batch: Batch) -> Builders:
 
     return {
         FUSED: partial(ours, "fused"),
+        "fused, edges shared": partial(shared, "fused"),
         "scatter": partial(ours, "scatter"),
+        "scatter, edges shared": partial(shared, "scatter"),
         **{name: lambda method=method: timed(as_operator(method, conv, batch)) for name, method in METHODS.items()},
         "dense SDPA": partial(plain, F.scaled_dot_product_attention),
         **({"FlexAttention": flex} if DEVICE.type == "cuda" else {}),  # on the CPU it has no backward pass
@@ -128,7 +137,7 @@ def plot(times: Table, memory: Table) -> None:
         for axis, table, unit in zip(axes, (times, memory), ("milliseconds", "peak MB"), strict=True):
             for name, row in table.items():
                 if ("Conv" in name) == is_layer:
-                    style = {"color": "black", "linewidth": 2.5} if FUSED in name else {}
+                    style = {"color": "black", "linewidth": 2.5} if name in (FUSED, FUSED_LAYER) else {}
                     axis.loglog(list(row), list(row.values()), ":" if name == FLOOR else ".-", label=name, **style)
             axis.set(xlabel="nodes in each of 16 trees", ylabel=unit, title="Layers" if is_layer else "Operators")
         axes[1].legend(fontsize="small")

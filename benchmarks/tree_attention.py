@@ -101,7 +101,7 @@ def sparse(pairs: Pairs) -> Attend:
 
 
 def gather(pairs: Pairs) -> Attend:
-    """GC: gather everything by the list of pairs. This is also scatter attention with no head masked."""
+    """GC: gather everything by the list of pairs."""
 
     def attend(q: Tensor, k: Tensor, v: Tensor, tables: Tensor) -> Tensor:
         query = q.index_select(0, pairs.target)

@@ -7,6 +7,7 @@ from graphsum.graph.forest import ANCESTOR, SIBLING
 from graphsum.nn.arguments import check_edge_integers
 from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
 from graphsum.ops import Backend, Relations
+from graphsum.ops.edges import Edges
 
 
 class ASTTransConv(RelationConv):
@@ -113,7 +114,7 @@ class ASTTransConv(RelationConv):
     def forward(
         self,
         x: Tensor,
-        edge_index: Adj,
+        edge_index: Adj | Edges,
         edge_type: Tensor,
         edge_distance: Tensor,
         return_attention_weights: bool = False,
@@ -123,6 +124,7 @@ class ASTTransConv(RelationConv):
         Args:
             x: The node features. [N, in_channels]
             edge_index: The related pairs, as `TreeRelations` gives them, or a sparse `adj_t`. [2, E]
+                An encoder passes the result of `edges` instead, which its layers share.
             edge_type: 0 for an ancestor or descendant, and 1 for a sibling. [E]
             edge_distance: The target's depth, or place among its siblings, minus the source's. [E]
             return_attention_weights: Whether to return the attention weights too.
@@ -132,21 +134,22 @@ class ASTTransConv(RelationConv):
             `edge_index` has N self-loops appended and `weights` is [E + N, heads].
         """
         qkv = self.project(x)
-        edge_index, relation = self.relations(edge_list(edge_index), edge_type, edge_distance, x.size(0))
+        edges = edge_index
+        if not isinstance(edges, Edges):
+            edges = self.edges(edge_index, edge_type, edge_distance, x.size(0))
         scale = (3 * self.out_channels) ** -0.5
         if self.explain and self._loop_mask is not None:
             # PyG expects the caller's self-loops to have been removed. Here they stay, with no weight.
             self._loop_mask = torch.ones_like(self._loop_mask)
         try:
-            return self.attend(qkv, edge_index, relation, self.tables(), scale, return_attention_weights)
+            return self.attend(qkv, edges, self.tables(), scale, return_attention_weights)
         except InputError:
             _check_edge_types(edge_type)  # only now, so that good input is not read twice
             raise
 
-    def relations(
-        self, edge_index: Tensor, edge_type: Tensor, edge_distance: Tensor, num_nodes: int
-    ) -> tuple[Tensor, Tensor]:
-        """The operator's `edge_index`, with a self-loop for each node appended, and each edge's relation id."""
+    def edges(self, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor, num_nodes: int) -> Edges:
+        """The operator's edges, with a self-loop for each node appended. They serve any layer of the same `layout`."""
+        edge_index = edge_list(edge_index)
         check_edge_integers(edge_type, edge_index.size(1), "edge_type", "TreeRelations")
         check_edge_integers(edge_distance, edge_index.size(1), "edge_distance", "TreeRelations")
         is_sibling = edge_type == SIBLING
@@ -160,7 +163,12 @@ class ASTTransConv(RelationConv):
         nodes = torch.arange(num_nodes, device=edge_index.device)
         edge_index = torch.cat([edge_index, nodes.expand(2, -1)], dim=1)
         relation = torch.cat([relation, torch.full_like(nodes, self._self_relation)])
-        return edge_index, relation
+        return Edges(edge_index, relation)
+
+    @property
+    def layout(self) -> tuple[int, ...]:
+        """The numbers of heads and the distance limits, which decide each edge's relation id and heads."""
+        return self.ancestor_heads, self.sibling_heads, self.max_ancestor_distance, self.max_sibling_distance
 
     def tables(self) -> Relations:
         """The operator's tables. It computes the three terms of the score as (q + Qp) · (k + Kp) − Qp · Kp."""

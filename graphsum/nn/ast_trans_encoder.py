@@ -1,3 +1,5 @@
+from typing import Any
+
 from torch import Tensor
 from torch_geometric.typing import Adj
 
@@ -85,4 +87,8 @@ class ASTTransEncoder(EncoderStack):
         """
         check_features(x, self.channels)
         check_edges(edge_index, "edge_index")
+        convs: list[Any] = [block.conv for block in self.blocks]
+        # A caller may have replaced a layer.
+        if convs and all(isinstance(conv, ASTTransConv) and conv.layout == convs[0].layout for conv in convs):
+            edge_index = convs[0].edges(edge_index, edge_type, edge_distance, x.size(0))
         return self.run(x, edge_index, edge_type, edge_distance)

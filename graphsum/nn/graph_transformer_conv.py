@@ -6,6 +6,7 @@ from graphsum.errors import InputError
 from graphsum.nn.arguments import check_edge_integers, check_features
 from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
 from graphsum.ops import Backend, Relations
+from graphsum.ops.edges import Edges
 
 
 class GraphTransformerConv(RelationConv):
@@ -74,7 +75,7 @@ class GraphTransformerConv(RelationConv):
     def forward(
         self,
         x: Tensor,
-        pair_index: Adj,
+        pair_index: Adj | Edges,
         pair_relation: Tensor,
         relation: Tensor,
         return_attention_weights: bool = False,
@@ -84,6 +85,7 @@ class GraphTransformerConv(RelationConv):
         Args:
             x: The node features. [N, in_channels]
             pair_index: The pairs of nodes, as `ShortestPaths` gives them, or a sparse `adj_t`. [2, P]
+                An encoder passes the operator's `Edges` instead, which its layers share.
             pair_relation: Each pair's row in `relation`, from `RelationEncoder`. [P]
             relation: The encoding of each distinct path, from `RelationEncoder`. [R, relation_channels]
             return_attention_weights: Whether to return the attention weights too.
@@ -93,12 +95,14 @@ class GraphTransformerConv(RelationConv):
             `weights` is [P, heads].
         """
         qkv = self.project(x)
-        pair_index = edge_list(pair_index, "pair_index")
-        check_edge_integers(pair_relation, pair_index.size(1), "pair_relation", "RelationEncoder")
+        edges = pair_index
+        if not isinstance(edges, Edges):
+            edges = Edges(edge_list(pair_index, "pair_index"), pair_relation)
+        check_edge_integers(pair_relation, edges.index.size(1), "pair_relation", "RelationEncoder")
         tables = self.tables(relation)
         scale = self.out_channels**-0.5
         try:
-            return self.attend(qkv, pair_index, pair_relation, tables, scale, return_attention_weights)
+            return self.attend(qkv, edges, tables, scale, return_attention_weights)
         except InputError:
             _check_rows(pair_relation, len(relation))  # only now, so that good input is not read twice
             raise

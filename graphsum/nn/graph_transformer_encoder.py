@@ -1,13 +1,14 @@
 from torch import Tensor
 from torch_geometric.typing import Adj
-from torch_geometric.utils import is_sparse
 
 from graphsum.errors import InputError
-from graphsum.nn.arguments import check_edges, check_features
+from graphsum.nn.arguments import check_features
 from graphsum.nn.blocks import EncoderStack, head_width
 from graphsum.nn.graph_transformer_conv import GraphTransformerConv
+from graphsum.nn.relation_conv import edge_list
 from graphsum.nn.relation_encoder import RelationEncoder
 from graphsum.ops import Backend
+from graphsum.ops.edges import Edges
 
 
 class GraphTransformerEncoder(EncoderStack):
@@ -83,9 +84,9 @@ class GraphTransformerEncoder(EncoderStack):
             Each node's state. [N, channels]
         """
         check_features(x, self.channels)
-        check_edges(pair_index, "pair_index")
+        pair_index = edge_list(pair_index, "pair_index")
         relation, pair_relation = self.relations(pair_labels)
-        if not is_sparse(pair_index) and pair_index.size(1) != pair_labels.size(0):
+        if pair_index.size(1) != pair_labels.size(0):
             sizes = f"pair_labels has {pair_labels.size(0)} rows, but pair_index has {pair_index.size(1)} pairs"
             raise InputError(f"{sizes}: take both from ShortestPaths")
-        return self.run(x, pair_index, pair_relation, relation)
+        return self.run(x, Edges(pair_index, pair_relation), pair_relation, relation)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch_geometric.index import index2ptr
 
 from graphsum.ops.edges import is_traced
 
@@ -39,7 +40,7 @@ class End:
         if per_row > 1:
             bag = bag * per_row + torch.arange(pairs, device=bag.device) % per_row
         sorted_bag, order = bag.sort(stable=True)
-        offsets = torch.searchsorted(sorted_bag, torch.arange(self.rows * per_row, device=bag.device))
+        offsets = index2ptr(sorted_bag, self.rows * per_row)[:-1]
         return _Bags(order, offsets, per_row)
 
 

@@ -153,6 +153,35 @@ def test_a_message_hook_sees_every_edge_and_loop():
     assert seen == [edges[0].size(1) + 30]
 
 
+@pytest.mark.parametrize("backend", ["auto", "scatter"])
+def test_a_subclass_may_have_its_own_messages(backend):
+    class Doubled(ASTTransConv):
+        def message(self, value_j, weight, relation, value_table):
+            return 2 * super().message(value_j, weight, relation, value_table)
+
+    _, x, edges = problem()
+    conv = ASTTransConv(12, 8)
+    doubled = Doubled(12, 8, backend=backend)
+    doubled.load_state_dict(conv.state_dict())
+    torch.testing.assert_close(doubled(x, *edges), 2 * conv(x, *edges))
+
+
+@both_backends
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_an_encoders_layers_share_the_edges_if_they_are_alike(backend, is_replaced, monkeypatch):
+    _, x, edges = problem(channels=16)
+    encoder = ASTTransEncoder(16, 3, 8, 1, 1, dropout=0.0, backend=backend)
+    if is_replaced:
+        encoder.blocks[1].conv = ASTTransConv(16, 8, 1, 1, 5, 10, backend=backend)  # tables of as many rows
+    checks = []
+    monkeypatch.setattr("graphsum.ops.edges.check_ranges", lambda *_: checks.append(True))
+    out = encoder(x, *edges)
+    gradient = torch.autograd.grad(out.sin().sum(), x)
+    assert len(checks) == (3 if is_replaced else 1)
+    unshared = encoder.run(x, *edges)
+    torch.testing.assert_close([out, gradient], [unshared, torch.autograd.grad(unshared.sin().sum(), x)])
+
+
 def test_sparse_adjacency():
     _, x, (edge_index, edge_type, edge_distance) = problem()
     order = (edge_index[1] * 30 + edge_index[0]).argsort()

@@ -8,6 +8,8 @@ from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.utils import to_torch_coo_tensor
 
 from graphsum.nn import GraphTransformerConv, GraphTransformerEncoder, RelationEncoder
+from graphsum.ops import Relations
+from graphsum.ops.edges import Edges
 from graphsum.transforms import ShortestPaths
 from tests.reference import dense_graph_transformer, labelled_graph, labelled_graphs
 
@@ -82,9 +84,26 @@ def test_the_explainer_marks_the_pairs_that_reach_a_node():
     assert (mask > 0).equal(pair_index[1] == 2)
 
 
-def test_no_tensor_of_pairs_times_width_is_kept():
+@pytest.mark.parametrize("return_weights", [False, True])
+def test_half_precision_gradients_are_summed_in_float32(return_weights):
+    torch.manual_seed(0)
+    conv = GraphTransformerConv(4, 8, 4, heads=1, backend="scatter")
+    pair_index = torch.randint(5, (2, 4000))
+    edges = Edges(pair_index, torch.randint(2, (4000,)))
+    halves = [torch.randn(shape).bfloat16().requires_grad_() for shape in [(5, 3, 1, 8), (2, 1, 8), (2, 1, 8)]]
+
+    def gradients(qkv, *tables):
+        out = conv.attend(qkv, edges, Relations(*tables), 0.3, return_weights)
+        return torch.autograd.grad((out[0] if return_weights else out).sum(), [qkv, *tables])
+
+    exact = [gradient.bfloat16() for gradient in gradients(*(tensor.double() for tensor in halves))]
+    torch.testing.assert_close(list(gradients(*halves)), exact, atol=1e-4, rtol=2**-7)
+
+
+@pytest.mark.parametrize("backend", ["fused", "scatter"])
+def test_no_tensor_of_pairs_times_width_is_kept(backend):
     chain = ShortestPaths()(labelled_graph(100, [(node, node + 1, 0) for node in range(99)]))
-    encoder, sizes = GraphTransformerEncoder(3, 64, 1, 64, heads=2, relation_channels=16), []
+    encoder, sizes = GraphTransformerEncoder(3, 64, 1, 64, heads=2, relation_channels=16, backend=backend), []
     with torch.autograd.graph.saved_tensors_hooks(lambda saved: sizes.append(saved.numel()) or saved, lambda x: x):
         encoder(torch.randn(100, 64), chain.pair_index, chain.pair_labels)
     assert max(sizes) <= 2 * 100**2
