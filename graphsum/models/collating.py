@@ -10,8 +10,7 @@ import torch
 from graphsum.graph.fields import GRAPH
 from graphsum.graph.graph import Graph
 from graphsum.models.batch import GraphBatch
-from graphsum.text.pieces import MAX_PIECES
-from graphsum.text.vocabulary import Piece, Vocabulary
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.transforms.conversion import as_tensor
 
 
@@ -19,11 +18,7 @@ def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[S
     """Preprocessed graphs, and optionally the ids of a text for each, as one `GraphBatch`."""
     sizes = np.array([graph.num_nodes for graph in graphs])
     first_nodes = sizes.cumsum() - sizes
-    pieces: list[Piece] = []
-    for graph in graphs:
-        limit = itertools.repeat(MAX_PIECES if graph.is_code else None)
-        pieces += itertools.chain(*map(vocabulary.node_pieces, graph.node_token, graph.node_kind.tolist(), limit))
-    ids, styles, ranks = np.fromiter(itertools.chain.from_iterable(pieces), np.int64).reshape(-1, 3).T.copy()
+    ids, styles, ranks = vocabulary.pieces(graphs)
     edges = [graph.edge_index + first for graph, first in zip(graphs, first_nodes, strict=True)]
 
     names = dict.fromkeys(name for graph in graphs for name in graph.fields)
@@ -33,7 +28,7 @@ def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[S
         "edge_index": np.concatenate(edges, axis=1, dtype=np.int64),
         "edge_role": np.concatenate([vocabulary.edge_roles(graph) for graph in graphs]),
         "batch": np.repeat(np.arange(len(graphs)), sizes),
-        "node_token": np.array([token for graph in graphs for token in graph.node_token], object),
+        "node_token": np.fromiter(itertools.chain.from_iterable(graph.node_token for graph in graphs), object),
         "node_kind": np.concatenate([graph.node_kind for graph in graphs], dtype=np.int64),
         "node_position": np.concatenate([graph.node_position for graph in graphs]),
         "is_sentence": np.array([graph.kind == "sentence" for graph in graphs]),

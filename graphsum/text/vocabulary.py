@@ -19,7 +19,7 @@ from graphsum.graph.graph import Graph
 from graphsum.graph.preprocessing import Preprocessing
 from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.settings import Settings
-from graphsum.text.pieces import END, START, STYLES, UNKNOWN, SpecialIds, Spelling, VocabularySizes
+from graphsum.text.pieces import END, MAX_PIECES, START, STYLES, UNKNOWN, SpecialIds, Spelling, VocabularySizes
 from graphsum.text.targets import target_text
 from graphsum.text.token_table import TokenTable, by_frequency
 
@@ -55,7 +55,7 @@ class Vocabulary(ABC):
         self._roles = TokenTable(labels["roles"])
         self.sizes = VocabularySizes(source_size + len(types), target_size, shared, self._roles.size)
         self._type_id = {name: id_ for id_, name in enumerate(types, source_size)}
-        self.node_pieces = lru_cache(maxsize=1 << 18)(self._node_pieces)
+        self._packed_pieces = lru_cache(maxsize=1 << 18)(self._pack_pieces)
 
     @staticmethod
     def fit(graphs: Iterable[Graph], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
@@ -103,9 +103,22 @@ class Vocabulary(ABC):
         roles = self._roles.ids(labels)
         return Counter(label for label, role in zip(labels, roles, strict=True) if role == TokenTable.UNKNOWN)
 
-    def _node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
+    def pieces(self, graphs: Iterable[Graph]) -> np.ndarray:
+        """The id, style and rank of each piece of all nodes of some preprocessed graphs, [3, P]."""
+        packed: list[bytes] = []
+        for graph in graphs:
+            limit = itertools.repeat(MAX_PIECES if graph.is_code else None)
+            packed += map(self._packed_pieces, graph.node_token, graph.node_kind.tolist(), limit)
+        return np.frombuffer(b"".join(packed), np.int64).reshape(-1, 3).T.copy()
+
+    def node_pieces(self, token: str, kind: int, limit: int | None = None) -> tuple[Piece, ...]:
+        """The id, style and rank of each of a node's first `limit` pieces."""
         pieces = self._leaf(token, limit)[:limit] if kind else [(self._type_id.get(token, UNKNOWN), 0)]
         return tuple((id_, style, rank) for rank, (id_, style) in enumerate(pieces or [(UNKNOWN, 0)]))
+
+    def _pack_pieces(self, token: str, kind: int, limit: int | None) -> bytes:
+        """A node's pieces as bytes, which are much faster to join than tuples or arrays."""
+        return np.array(self.node_pieces(token, kind, limit), np.int64).tobytes()
 
     @cached_property
     @abstractmethod
