@@ -3,9 +3,11 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
+import numpy as np
 import torch
 
 from graphsum.errors import InputError
@@ -20,6 +22,7 @@ from graphsum.inference.summarizing import parse_sources, summary_record
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.models import Generator
 from graphsum.notices import warn_of_graphs
+from graphsum.ops.cpu.threads import run_all
 from graphsum.source.source_files import parse_files
 from graphsum.transforms.conversion import Graphs
 
@@ -191,9 +194,19 @@ class Model(TrainedModel[Generator]):
         """The best texts of each graph, for graphs that are already preprocessed and checked."""
         options = SearchOptions.of(self.decoding, n_best, decoding)
         results: list[list[Hypothesis]] = [[] for _ in graphs]
-        for rows, batches in self._batches(graphs):
-            for row, beam in zip(rows, search(self.members, batches, self.vocabulary, options), strict=True):
-                results[row] = beam[:n_best]
+
+        def search_group(group: np.ndarray) -> None:
+            for rows, batches in self._batches_of(group, graphs):
+                for row, beam in zip(rows, search(self.members, batches, self.vocabulary, options), strict=True):
+                    results[row] = beam[:n_best]
+
+        groups = self._groups(graphs)
+        draws_in_order = options.sample and options.seed is None  # from torch's random numbers
+        if not draws_in_order and self._may_run_side_by_side(groups, graphs):
+            run_all([partial(search_group, group) for group in reversed(groups)])
+        else:
+            for group in groups:
+                search_group(group)
         return results
 
     def _generate(self, graphs: Sequence[Graph], n_best: int | None, decoding: dict[str, Any]) -> list[Any]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -34,6 +34,13 @@ _CPU_BATCH_PIECES = 16_384  # with padding
 _GPU_BATCH_PIECES = 65_536
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
+
+
+class Batches(NamedTuple):
+    """Some graphs, by index, with their batch as each member of a model reads it."""
+
+    rows: list[int]
+    by_member: list[GraphBatch]
 
 
 class TrainedModel(Generic[AnyNetwork]):
@@ -162,25 +169,55 @@ class TrainedModel(Generic[AnyNetwork]):
         warn_of_unseen_labels(self.unseen_labels(prepared))
         return prepared
 
-    def _batches(
-        self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()
-    ) -> Iterator[tuple[list[int], list[GraphBatch]]]:
-        """The indices of graphs of similar size, with their batch as each member reads it."""
+    def _batches(self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()) -> Iterator[Batches]:
+        """All graphs, in batches of similar size."""
+        for rows in self._groups(graphs, targets):
+            yield from self._batches_of(rows, graphs, targets)
+
+    @property
+    def _device(self) -> torch.device:
+        return next(self.members[0].parameters()).device
+
+    def _groups(self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()) -> list[np.ndarray]:
+        """The indices of graphs whose nodes fit into one batch, from the smallest graphs to the largest."""
+        max_nodes = _CPU_BATCH_NODES if self._device.type == "cpu" else _GPU_BATCH_PIECES
+        sizes = np.array([graph.num_nodes for graph in graphs]) + ([len(ids) for ids in targets] or 0)
+        groups = []
+        for alike in batches_by_size(sizes, _BATCH_SIZE):
+            largest = int(sizes[alike].max())
+            limit = min(max(1, max_nodes // largest), *(each.graphs_per_batch(largest) for each in self.members))
+            groups += np.split(alike, range(limit, len(alike), limit))
+        return groups
+
+    def _batches_of(
+        self, rows: np.ndarray, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()
+    ) -> Iterator[Batches]:
+        """One group as a batch, or as several if its nodes hold too many pieces."""
 
         def collate_rows(rows: np.ndarray) -> GraphBatch:
             own_targets = [targets[row] for row in rows] if targets else []
             return self.members[0].collate([graphs[row] for row in rows], self.vocabulary, own_targets)
 
-        device = next(self.members[0].parameters()).device
-        is_cpu = device.type == "cpu"
-        sizes = np.array([graph.num_nodes for graph in graphs]) + ([len(ids) for ids in targets] or 0)
-        for alike in batches_by_size(sizes, _BATCH_SIZE):
-            largest = int(sizes[alike].max())
-            fitting = max(1, (_CPU_BATCH_NODES if is_cpu else _GPU_BATCH_PIECES) // largest)
-            limit = min(fitting, *(network.graphs_per_batch(largest) for network in self.members))
-            for rows in np.split(alike, range(limit, len(alike), limit)):
-                whole = collate_rows(rows)
-                parts = parts_by_pieces(whole, _CPU_BATCH_PIECES if is_cpu else _GPU_BATCH_PIECES)
-                for part in parts:
-                    batch = whole if len(parts) == 1 else collate_rows(rows[part])
-                    yield rows[part].tolist(), [each.transform(copy.copy(batch)).to(device) for each in self.members]
+        device = self._device
+        whole = collate_rows(rows)
+        parts = parts_by_pieces(whole, _CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
+        for part in parts:
+            batch = whole if len(parts) == 1 else collate_rows(rows[part])
+            yield Batches(rows[part].tolist(), [each.transform(copy.copy(batch)).to(device) for each in self.members])
+
+    def _may_run_side_by_side(self, groups: list[np.ndarray], graphs: Sequence[Graph]) -> bool:
+        """Whether each core may take whole groups, which is faster than sharing each small product among them.
+
+        A user's own encoder need not be safe in threads, and autocast holds only in the caller's thread.
+        """
+        threads = torch.get_num_threads()
+        has_custom_encoder = any(network.config.encoder.name == "custom" for network in self.members)
+        is_plain_cpu = self._device.type == "cpu" and not torch.is_autocast_enabled("cpu")
+        if has_custom_encoder or not is_plain_cpu or len(groups) < threads:
+            return False
+        for rows in groups:
+            largest = graphs[rows[-1]].num_nodes
+            fitting = min(network.graphs_per_batch(largest) for network in self.members)
+            if largest > _CPU_BATCH_NODES or fitting < threads * len(rows):  # together they would take too much memory
+                return False
+        return True

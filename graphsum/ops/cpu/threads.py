@@ -25,13 +25,18 @@ def _openmp_parallel() -> Callable[..., object] | None:
 
 
 def run_all(tasks: Sequence[Callable[[], object]]) -> None:
-    """Run every task. Each thread takes the next one that is left, so a thread that starts late delays none."""
+    """Run every task. Each thread takes the next one that is left, so a thread that starts late delays none.
+
+    Within a task, torch's operations use only that thread. After an error or Ctrl-C, no further task starts.
+    """
     remaining = iter(tasks)
-    errors = []
+    errors: list[BaseException] = []
 
     def work(_: object) -> None:
         try:
             for task in remaining:
+                if errors:
+                    break
                 task()
         except BaseException as error:  # it cannot pass through the C code that calls this
             errors.append(error)
