@@ -1,0 +1,1 @@
+"""The time that users wait for each feature, through the layers, Python and the command line."""
