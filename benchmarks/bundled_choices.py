@@ -60,6 +60,8 @@ def main() -> None:
         "112 nodes, as in training": preprocessed(model, max_nodes=112).generate(graphs),
         "renamed to f": model.generate(map(renamed, graphs)),
         "greedy": model.generate(graphs, beam=1),
+        "without stop_early": model.generate(graphs, stop_early=False),
+        "beam 3, without stop_early": model.generate(graphs, beam=3, stop_early=False),
         "beam 4": [texts[0] for texts in beams],
         "beam 4, minimum risk": list(map(least_risky, beams)),
         **{f"length penalty {value}": model.generate(graphs, length_penalty=value) for value in (0, 1)},

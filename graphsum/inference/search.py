@@ -67,7 +67,7 @@ def search(
 
         totals = np.where(piece == end, -np.inf, totals)
         leaders = (totals.max(1) / divisor).tolist()
-        going_on = [row for row, graph in enumerate(graphs) if leaders[row] > strategy.score_to_beat(graph)]
+        going_on = [row for row, graph in enumerate(graphs.tolist()) if leaders[row] > strategy.score_to_beat(graph)]
         if not going_on:
             break
         kept = _fill_gaps(going_on)[:, None]

@@ -3,12 +3,14 @@ import json
 import textwrap
 
 import pytest
+import torch
 
 import graphsum
 from graphsum import InputError
 from graphsum.datasets import GraphDataset
 from graphsum.inference.model_folder import BUNDLED
 from graphsum.io import from_code, from_triples
+from graphsum.ops.cpu.threads import run_all
 from graphsum.training.repeats import seen_by
 
 CLOSING = {
@@ -64,3 +66,36 @@ def test_it_knows_which_functions_it_learned_from(tmp_path):
     codes = [inspect.getsource(textwrap.wrap), CLOSING["python"]]
     (tmp_path / "a.json").write_text(json.dumps([{"code": code, "language": "python"} for code in codes]))
     assert seen_by(BUNDLED).repeats(GraphDataset(tmp_path / "a.json", workers=1)) == [True, False]
+
+
+def many_functions():
+    return [
+        f"def {verb}_{noun}(self, x):\n" + f"    self.{noun}.{verb}(x)\n" * (1 + len(noun) % 3)
+        for verb in ("add", "remove", "find", "close", "load", "check", "sort")
+        for noun in ("item", "socket", "table", "row", "user", "key", "window", "path", "message", "job")
+    ]
+
+
+def test_batches_side_by_side_give_the_texts_of_each_function_alone(model, monkeypatch):
+    tasks = []
+    monkeypatch.setattr("graphsum.inference.model.run_all", lambda given: (tasks.extend(given), run_all(given)))
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        together = model.summarize(many_functions(), "python")
+    finally:
+        torch.set_num_threads(threads)
+    assert len(tasks) == 2
+    assert together[::5] == [model.summarize(source, "python") for source in many_functions()[::5]]
+
+
+def test_stopping_early_takes_fewer_steps_and_still_gives_n_best(model, monkeypatch):
+    graph = from_code(CLOSING["python"], "python")
+    steps = []
+    step = model.network.step
+    monkeypatch.setattr(model.network, "step", lambda *arguments: steps.append(1) or step(*arguments))
+    patient = model.generate(graph, beam=8, stop_early=False)
+    patient_steps = len(steps)
+    assert model.generate(graph, beam=8, stop_early=True) == patient
+    assert len(steps) - patient_steps < patient_steps
+    assert len(model.generate(graph, beam=8, n_best=3, stop_early=True)[0]) == 3
