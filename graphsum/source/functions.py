@@ -21,6 +21,9 @@ from graphsum.source.recovery import Lines, hidden_functions
 from graphsum.source.rust_macros import functions_in_tokens
 from graphsum.source.view import Span
 
+_WORD = regex.compile(r"[\w$]+")
+_GENERICS = regex.compile(r"<.*>")
+
 
 @dataclass
 class Function:
@@ -135,7 +138,7 @@ class Source:
         if node:
             name = definitions.function_name(node) or name
             written = parsed.content[(definitions.full_name(node) or node).start_byte : (own_name or node).start_byte]
-            qualifiers = regex.findall(r"[\w$]+", regex.sub(r"<.*>", "", written.decode(errors="replace")))
+            qualifiers = _WORD.findall(_GENERICS.sub("", written.decode(errors="replace")))
             scopes += [*qualifiers, definitions.receiver_name(node)]
             documentation = self._doc_finder.of(node, in_file, name)
         return Function(

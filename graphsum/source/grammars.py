@@ -1,5 +1,6 @@
 """tree-sitter's grammars, with their queries."""
 
+import threading
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import import_module
@@ -14,9 +15,12 @@ class Grammar:
         self.name = name
         self.language = tree_sitter.Language(getattr(import_module(module), function)())
         self._queries: dict[str, tree_sitter.Query] = {}
+        self._per_thread = threading.local()  # a parser is not thread-safe
 
     def parse(self, text: bytes) -> Node:
-        return tree_sitter.Parser(self.language).parse(text).root_node  # a parser is not thread-safe
+        if not hasattr(self._per_thread, "parser"):
+            self._per_thread.parser = tree_sitter.Parser(self.language)
+        return self._per_thread.parser.parse(text).root_node
 
     def captures(self, query: str, root: Node) -> dict[str, list[Node]]:
         if query not in self._queries:
