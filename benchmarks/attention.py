@@ -12,9 +12,9 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from torch_geometric.data import Batch
 from torch_geometric.nn import GATv2Conv, TransformerConv
 
+from benchmarks.ast_trees import ast_trees
 from benchmarks.measuring import DEVICE, Work, median_milliseconds, peak_megabytes, result_path, save
 from benchmarks.tree_attention import METHODS, as_operator, pairs_of
-from benchmarks.trees import real_trees
 from graphsum import tune_process
 from graphsum.nn import ASTTransConv
 from graphsum.ops import Backend, relation_attention
@@ -151,7 +151,7 @@ def main() -> None:
     times: Table = {}
     memory: Table = {}
     for size in sorted(parser.parse_args().sizes):
-        batch = TreeRelations()(Batch.from_data_list(real_trees(TREES, size))).to(DEVICE)
+        batch = TreeRelations()(Batch.from_data_list(ast_trees(TREES, size))).to(DEVICE)
         builders = operators(batch) | layers(batch)
         works = {name: build() for name, build in builders.items() if is_affordable(name, size, times, memory)}
         for name, value in median_milliseconds(works, rounds=5 if size <= 200 else 3).items():

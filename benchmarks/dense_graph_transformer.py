@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from torch_geometric.data import Batch
 from torch_geometric.utils import to_dense_batch
 
-from graphsum.graph.paths import num_labels
+from graphsum.graph.path_labels import num_labels
 
 
 class DenseBatch(NamedTuple):

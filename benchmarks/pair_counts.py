@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from torch_geometric.data import Batch
 
+from benchmarks.ast_trees import ast_trees
 from benchmarks.measuring import result_path, save
-from benchmarks.trees import prufer_tree, real_trees
+from benchmarks.trees import prufer_tree
 from graphsum.transforms import TreeRelations
 
 NODES = 200
@@ -20,7 +21,7 @@ def main() -> None:
         "the paper's mean, 1.16 P": 1.16 * LIMITS,
     }
     random_trees = [prufer_tree(NODES, seed) for seed in range(TREES)]
-    for name, trees in (("Prüfer trees", random_trees), ("real trees", real_trees(TREES, NODES))):
+    for name, trees in (("Prüfer trees", random_trees), ("real trees", ast_trees(TREES, NODES))):
         batches = (TreeRelations(limit, 0)(Batch.from_data_list(trees)) for limit in LIMITS.tolist())
         counts[name] = np.array([batch.num_edges / batch.num_nodes + 1 for batch in batches])
     figure = Figure(figsize=(6, 4), layout="constrained")

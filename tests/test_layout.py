@@ -74,3 +74,10 @@ def test_commands_without_a_model_import_no_torch(arguments, tmp_path):
 def test_parsing_workers_import_no_torch():
     code = "import sys, graphsum.formats.cache_rows, graphsum.source.source_files; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_layers_and_their_benchmark_need_no_numba_and_no_parser():
+    missing = "sys.modules.update(dict.fromkeys(['numba', 'pydantic', 'tokenizers', 'tree_sitter']))"
+    layer = "layers(TreeRelations()(Batch.from_data_list(ast_trees(2, 50))))['ASTTransConv, scatter']()()"
+    code = f"import sys; {missing}; from benchmarks.attention import *; print(len({layer}[0]))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True).strip() == "100"

@@ -2,23 +2,18 @@
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.interfaces.inputs import write_inputs
+from benchmarks.interfaces.workers import ROOT, Worker, ask, worker
 from benchmarks.interfaces.works import WORKS
 from benchmarks.measuring import save
 
-ROOT = Path(__file__).parents[2]
 RELEASE = "2ca5afe"  # 0.1.0
-
-Worker = subprocess.Popen[str]
 
 
 def export(revision: str, folder: Path) -> None:
@@ -26,21 +21,6 @@ def export(revision: str, folder: Path) -> None:
     archive = subprocess.run(["git", "archive", revision, "graphsum"], cwd=ROOT, check=True, stdout=subprocess.PIPE)
     folder.mkdir()
     subprocess.run(["tar", "--extract"], input=archive.stdout, cwd=folder, check=True)
-
-
-@contextmanager
-def worker(package_parent: Path, inputs: Path) -> Iterator[Worker]:
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(package_parent), str(ROOT)])}
-    command = [sys.executable, "-m", "benchmarks.interfaces.works"]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=inputs, env=environment, stdin=pipe, stdout=pipe, text=True) as process:
-        yield process
-
-
-def ask(process: Worker, name: str) -> dict[str, float]:
-    assert process.stdin and process.stdout
-    print(name, file=process.stdin, flush=True)
-    return json.loads(process.stdout.readline() or sys.exit(f"{name} failed"))
 
 
 def compared(name: str, now: Worker, earlier: Worker, rounds: int) -> dict[str, float]:

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
-from graphsum.graph.paths import num_labels
+from graphsum.graph.path_labels import num_labels
 from graphsum.nn.arguments import check_path_labels
 
 _CHUNK = 8192  # trie nodes whose gates are in memory at a time

@@ -12,7 +12,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphsum.ops.cpu import launch as cpu
 from graphsum.ops.edges import Edges, is_traced
 from graphsum.ops.relations import Relations, for_each_head
 
@@ -31,7 +30,7 @@ def attend(qkv: Tensor, edges: Edges, tables: Relations, scale: float, dropout: 
 
 def implementation(device: torch.device) -> ModuleType:
     """The module for a device's kernels. Its `Plan` groups edges, and its `forward` and `backward` launch them."""
-    return cpu if device.type == "cpu" else import_module("graphsum.ops.cuda.launch")
+    return import_module(f"graphsum.ops.{device.type}.launch")  # only now: each needs its own compiler
 
 
 def _plan(qkv: Tensor, edge_index: Tensor, relation: Tensor, tables: Relations) -> Any:

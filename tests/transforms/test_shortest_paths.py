@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from torch_geometric.data import Batch, Data
 
 from graphsum import InputError
-from graphsum.graph.paths import FIRST_ROLE, FROM_GLOBAL, SELF, TO_GLOBAL, TOO_FAR, UNCONNECTED, all_pairs
+from graphsum.graph.path_labels import FIRST_ROLE, FROM_GLOBAL, SELF, TO_GLOBAL, TOO_FAR, UNCONNECTED
+from graphsum.graph.paths import all_pairs
 from graphsum.io import from_amr, from_code
 from graphsum.transforms import ShortestPaths, TokenIds
 from tests.reference import labelled_graph, labelled_graphs
