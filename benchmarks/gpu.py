@@ -12,7 +12,7 @@ from benchmarks.interfaces.workers import ROOT, environment
 from benchmarks.measuring import DEVICE, save
 
 _KEPT_LINES = 30
-_WORKS = ("command: train, 20 steps", "python: summarize, 1,000 functions")
+_WORKS = ("command: train, 10 steps", "python: summarize, 1,000 functions")
 
 
 def run(module: str, *arguments: str, limit: int, folder: Path = ROOT, lines: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -24,6 +24,7 @@ def export(revision: str, folder: Path) -> None:
 
 
 def compared(name: str, now: Worker, earlier: Worker, rounds: int) -> dict[str, float]:
+    # The median leaves out a first turn that compiles kernels.
     turns = [(ask(now, name), ask(earlier, name)) for _ in range(rounds)]
     result = {}
     for unit in turns[0][0]:

@@ -26,7 +26,6 @@ from graphsum.transforms import SplitSubtokens, TreeRelations, Truncate
 _WIDTH = 256
 _SINGLE_FUNCTIONS = 20
 _BATCH = 64
-_SHORT_SECONDS = 0.2
 _TRAINING = {
     "data": {"train": "train.jsonl", "valid": "valid.jsonl"},
     "vocabulary": {"size": 4000},
@@ -67,13 +66,19 @@ def readers_and_transforms() -> Work:
     return work
 
 
-def summarize_one_by_one() -> Work:
+def warm_model() -> Any:
     model = graphsum.load()
+    model.summarize(functions()[-3:], "python", "keep")  # compiles the kernels
+    return model
+
+
+def summarize_one_by_one() -> Work:
+    model = warm_model()
     return lambda: [model.summarize(source, "python", "keep") for source in functions()[:_SINGLE_FUNCTIONS]]
 
 
 def summarize_together() -> Work:
-    return partial(graphsum.load().summarize, functions(), "python", "keep")
+    return partial(warm_model().summarize, functions(), "python", "keep")
 
 
 def command(*arguments: str) -> Work:
@@ -104,21 +109,20 @@ WORKS: dict[str, Callable[[], Work]] = {
     "command: summarize, 1 function": partial(command, "summarize", "small.py"),
     "command: summarize, 1,000 functions": partial(command, "summarize", "repository"),
     "command: mine, 1,000 functions": partial(command, "mine", "repository", "--output", "{output}.jsonl"),
-    "command: train, 20 steps": train,
+    "command: train, 10 steps": train,
 }
 
 
 @cache
-def warmed_up(name: str) -> tuple[Work, float]:
-    work = WORKS[name]()
-    return work, min(seconds(work) for _ in range(2 if name.startswith("layer") else 1))
+def prepared(name: str) -> Work:
+    return WORKS[name]()
 
 
 def measure(name: str) -> dict[str, float]:
-    work, first_seconds = warmed_up(name)
-    is_short = first_seconds < _SHORT_SECONDS
-    milliseconds = median_milliseconds({name: work}, 1, _SHORT_SECONDS)[name] if is_short else 1000 * seconds(work)
-    return {"ms": milliseconds} | ({"MB": peak_megabytes(work)} if name.startswith("layer") else {})
+    work = prepared(name)
+    if not name.startswith("layer"):
+        return {"ms": 1000 * seconds(work)}
+    return {"ms": median_milliseconds({name: work}, rounds=1, round_seconds=0.3)[name], "MB": peak_megabytes(work)}
 
 
 if __name__ == "__main__":

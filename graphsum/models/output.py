@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.models.sequences import Memory, Packing
+from graphsum.models.step_linear import StepLinear, step_linear
 from graphsum.nn.logsumexp import linear_logsumexp
 
 _IMPOSSIBLE = -1e9  # −inf would give NaN gradients where nothing can be copied
@@ -24,12 +25,12 @@ class Output(nn.Module):
 
     def __init__(self, width: int, copying: bool) -> None:
         super().__init__()
-        self.copy_query = nn.Linear(width, width) if copying else None
+        self.copy_query = StepLinear(width, width) if copying else None
 
     @torch.no_grad()
     def log_probabilities(self, states: Tensor, table: Tensor, memory: Memory) -> Tensor:
         """The log-probability of each next piece, [B, K, vocabulary], from the decoder's states [B, K, width]."""
-        logits = F.linear(states, table).float()
+        logits = step_linear(states, table).float()
         scores = logits.log_softmax(-1)
         if self.copy_query is None:
             return scores

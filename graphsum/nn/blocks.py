@@ -38,12 +38,14 @@ def stack_dropout(x: Tensor, probability: float, training: bool, add_to: Tensor 
 class FeedForward(nn.Module):
     """A Transformer block's feed-forward sublayer: x + dropout(linear(gelu(linear(norm(x)))))."""
 
-    def __init__(self, channels: int, hidden_channels: int, dropout: float) -> None:
+    def __init__(
+        self, channels: int, hidden_channels: int, dropout: float, linear: type[nn.Linear] = nn.Linear
+    ) -> None:
         super().__init__()
         self.dropout = dropout
         self.norm = nn.LayerNorm(channels)
-        self.expand = nn.Linear(channels, hidden_channels)
-        self.contract = nn.Linear(hidden_channels, channels)
+        self.expand = linear(channels, hidden_channels)
+        self.contract = linear(hidden_channels, channels)
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = F.gelu(self.expand(self.norm(x)))

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from graphsum.models.decoders.base import Attended, Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
+from graphsum.models.step_linear import StepLinear
 from graphsum.nn.blocks import FeedForward, stack_dropout
 from graphsum.settings import Settings
 
@@ -57,12 +58,12 @@ class DecoderBlock(nn.Module):
         self.dropout = dropout
         self.text_norm = nn.LayerNorm(width)
         self.graph_norm = nn.LayerNorm(width)
-        self.text_qkv = nn.Linear(width, 3 * width)
-        self.text_output = nn.Linear(width, width)
-        self.graph_query = nn.Linear(width, width)
-        self.graph_output = nn.Linear(width, width)
+        self.text_qkv = StepLinear(width, 3 * width)
+        self.text_output = StepLinear(width, width)
+        self.graph_query = StepLinear(width, width)
+        self.graph_output = StepLinear(width, width)
         self.graph_kv = nn.Linear(width, 2 * width)
-        self.feed_forward = FeedForward(width, config.feed_forward, dropout)
+        self.feed_forward = FeedForward(width, config.feed_forward, dropout, linear=StepLinear)
 
     def forward(self, x: Tensor, packing: Packing, memory: Memory) -> Tensor:
         """x is packed, [T, width], and is padded only for attention."""
