@@ -27,7 +27,6 @@ class Output(nn.Module):
         super().__init__()
         self.copy_query = StepLinear(width, width) if copying else None
 
-    @torch.no_grad()
     def log_probabilities(self, states: Tensor, table: Tensor, memory: Memory) -> Tensor:
         """The log-probability of each next piece, [B, K, vocabulary], from the decoder's states [B, K, width]."""
         logits = step_linear(states, table).float()
@@ -37,10 +36,12 @@ class Output(nn.Module):
         # The vocabulary counts as one place beside the graph's, so that only the pieces that can be copied are summed.
         vocabulary_logit = logits[..., :1] - scores[..., :1]
         places = torch.cat([vocabulary_logit, _copy_logits(self.copy_query(states), memory)], -1).log_softmax(-1)
-        scores += places[..., :1]
         ids = memory.ids.unsqueeze(1).expand(-1, states.size(1), -1)
-        scores.scatter_(-1, ids, scores.gather(-1, ids).exp()).scatter_add_(-1, ids, places[..., 1:].exp())
-        return scores.scatter_(-1, ids, scores.gather(-1, ids).clamp_min(torch.finfo(scores.dtype).tiny).log())
+        written = (scores.gather(-1, ids) + places[..., :1]).exp()
+        copied = torch.zeros_like(scores).scatter_add_(-1, ids, places[..., 1:].exp()).gather(-1, ids)
+        merged = (written + copied).clamp_min(torch.finfo(scores.dtype).tiny).log()
+        # A piece has the same value at each of its places. A plain scatter would count its gradient once for each.
+        return (scores + places[..., :1]).scatter_reduce_(-1, ids, merged, "amax", include_self=False)
 
     def copy_shares(self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor) -> Tensor:
         """For one text: how much of each target's probability comes from each place in the memory, [T, S]."""
