@@ -23,7 +23,7 @@ WITH_TORCH = [
     "transforms",
     "ops hardware",
 ]
-WITHOUT_TORCH = ["formats", "source", "text metrics", "graph", "files", "settings notices printable tuning", "errors"]
+WITHOUT_TORCH = ["formats", "text metrics", "source", "graph", "files", "settings notices printable tuning", "errors"]
 ROW = {part: row for row, parts in enumerate(WITH_TORCH + WITHOUT_TORCH) for part in parts.split()}
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or not path.name.startswith("__"))
 

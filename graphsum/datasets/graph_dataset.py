@@ -22,8 +22,8 @@ from graphsum.formats.reading import check_text_language, data_files, read_recor
 from graphsum.formats.records import Record
 from graphsum.graph.encoding import from_bytes
 from graphsum.graph.graph import Graph
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.source.languages import LANGUAGES
+from graphsum.source.preprocessing import Preprocessing
 from graphsum.transforms.conversion import Graphs, to_data, to_graphs
 
 

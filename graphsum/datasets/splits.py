@@ -5,7 +5,7 @@ import numpy as np
 from graphsum.datasets.config import DataConfig, DataFile, Split
 from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.errors import InputError
-from graphsum.graph.preprocessing import Preprocessing
+from graphsum.source.preprocessing import Preprocessing
 
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
 

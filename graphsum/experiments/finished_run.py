@@ -14,8 +14,8 @@ from graphsum.datasets.config import Split
 from graphsum.errors import InputError, reading_own
 from graphsum.experiments.evaluation import ENSEMBLE, GIVEN_GRAPHS, OUTPUTS, SCORES
 from graphsum.files.reading import read_text
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import WEIGHTS
+from graphsum.source.preprocessing import Preprocessing
 from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows

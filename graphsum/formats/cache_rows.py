@@ -12,7 +12,7 @@ from graphsum.formats.records import Code, Record
 from graphsum.graph.encoding import to_bytes
 from graphsum.graph.fields import layout_of
 from graphsum.graph.fingerprint import code_fingerprint, input_fingerprint, remembering
-from graphsum.graph.preprocessing import Preprocessing
+from graphsum.source.preprocessing import Preprocessing
 
 # All but the graph are one number for each example. From `language` to `field_layouts` they are hashes, or else 0.
 COLUMNS = {

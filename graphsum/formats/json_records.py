@@ -11,7 +11,7 @@ import numpy as np
 from graphsum.errors import InputError, errors_at
 from graphsum.formats.json_values import json_values
 from graphsum.formats.records import Code, Edge, Record, as_references, labelled_graph
-from graphsum.graph.graph import Graph
+from graphsum.graph.graph import GRAMMAR_FIELDS, Graph
 from graphsum.source.languages import language_named
 
 # The first that holds a text is the reference. CodeSearchNet is scored against its tokens.
@@ -21,7 +21,7 @@ _CODE_FIELDS = ("code", "code_tokens")
 _LAYOUT_FIELDS = frozenset({
     *_TEXT_FIELDS, *_CODE_FIELDS, "edges", "id", "is_sentence", "language", "nodes", "num_nodes", "original_string",
     "positions", *(field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")),
-})  # fmt: skip
+}).difference(GRAMMAR_FIELDS)  # fmt: skip
 _STRING_OR_COMMENT = re.compile(r"""[\w@$]*["'`#/]""")
 _LINE_COMMENT = re.compile(r"#|//.")  # `//` alone is Python's operator
 

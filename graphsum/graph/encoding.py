@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from graphsum.errors import InputError
-from graphsum.graph.fields import Field
+from graphsum.graph.fields import Field, take
 from graphsum.graph.graph import Graph
+
+_REPETITIVE = ("node_type", "node_field")  # kept as their distinct strings and a number for each node
 
 
 def to_bytes(graph: Graph) -> bytes:
@@ -25,7 +27,8 @@ def to_bytes(graph: Graph) -> bytes:
         buffers.append(value.astype(stored).tobytes())
         return {"__array__": [stored.str, value.dtype.name, value.shape]}
 
-    header = json.dumps(vars(graph), default=describe, separators=(",", ":"))
+    coded = {name: _coded(strings) for name in _REPETITIVE if (strings := getattr(graph, name))}
+    header = json.dumps(vars(graph) | coded, default=describe, separators=(",", ":"))
     return b"".join([header.encode(), b"\n", *buffers])
 
 
@@ -35,6 +38,8 @@ def from_bytes(content: bytes) -> Graph:
 
     def restore(values: dict[str, Any]) -> Any:
         nonlocal offset
+        if "__strings__" in values:
+            return take(*values["__strings__"])
         if "__array__" not in values:
             return values
         stored, dtype, shape = values["__array__"]
@@ -46,3 +51,8 @@ def from_bytes(content: bytes) -> Graph:
     graph.preprocessed = tuple(graph.preprocessed)
     graph.fields = {name: Field(*pair) for name, pair in graph.fields.items()}
     return graph
+
+
+def _coded(strings: list[str]) -> dict[str, Any]:
+    number = {text: number for number, text in enumerate(dict.fromkeys(strings))}
+    return {"__strings__": [list(number), np.fromiter(map(number.get, strings), np.int32, len(strings))]}

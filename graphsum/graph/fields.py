@@ -1,6 +1,7 @@
 """A user's own values on a graph, and whose they are."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,4 +66,6 @@ def take(values: Any, rows: np.ndarray) -> Any:
     """Some rows of a list, an array or a tensor."""
     if isinstance(values, np.ndarray):
         return values.take(rows, axis=0)  # for small arrays, faster than indexing
-    return [values[row] for row in rows.tolist()] if isinstance(values, list | tuple) else values[rows]
+    if not isinstance(values, list | tuple):
+        return values[rows]
+    return list(itemgetter(*rows.tolist())(values)) if len(rows) > 1 else [values[row] for row in rows]

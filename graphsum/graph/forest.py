@@ -44,6 +44,19 @@ def leaves_of(parent: np.ndarray) -> np.ndarray:
     return np.setdiff1d(np.arange(len(parent)), parent)
 
 
+def pre_order(parent: np.ndarray) -> np.ndarray:
+    """A forest's nodes, each before its children. Siblings are ordered by their numbers."""
+    children: list[list[int]] = [[] for _ in range(len(parent) + 1)]  # the last are the roots
+    for node, above in enumerate(parent.tolist()):
+        children[above].append(node)
+    order = []
+    pending = children[-1][::-1]
+    while pending:
+        order.append(pending.pop())
+        pending += reversed(children[order[-1]])
+    return np.array(order, np.int64)
+
+
 def tree_relations(parent: np.ndarray, max_ancestor_distance: int, max_sibling_distance: int) -> TypedEdges:
     """Each pair of related nodes in both directions, sorted by target."""
     # A sibling's distance is an ancestor's in the forest where each node hangs under its previous sibling.

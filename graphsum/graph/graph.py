@@ -23,6 +23,9 @@ class Graph:
         node_position: Depth in a syntax tree, distance from the top of an AMR, a word's place, or else 0.
         node_kind: `SYNTAX`, `TEXT`, or `NAME` for the function's name. Outside syntax trees all are `TEXT`.
         edge_token: Each edge's label. A syntax tree has none.
+        node_type: In a syntax tree, the grammar's type of each node, also of a leaf.
+        node_field: In a syntax tree, the grammar's field under which each node hangs, or `""`.
+        whole_token: In a split syntax tree, each node's token before the split. After a first sub-token it is `""`.
         node_span: In a syntax tree, each node's bytes in the source, [N, 2].
         signature_mask: In a syntax tree, the nodes that a cut always keeps.
         references: The texts to learn or to score against.
@@ -39,6 +42,9 @@ class Graph:
     node_position: np.ndarray
     node_kind: np.ndarray
     edge_token: list[str] | None = None
+    node_type: list[str] | None = None
+    node_field: list[str] | None = None
+    whole_token: list[str] | None = None
     node_span: np.ndarray | None = None
     signature_mask: np.ndarray | None = None
     references: list[str] = field(default_factory=list)
@@ -64,6 +70,12 @@ class Graph:
     def is_code(self) -> bool:
         return self.kind == "syntax-tree"
 
+    @property
+    def language(self) -> str:
+        """The name of a syntax tree's language, which is one of its `fields`, or `""`."""
+        value = self.fields["language"].value if "language" in self.fields else ""
+        return value if isinstance(value, str) else ""
+
     def copy(self) -> "Graph":
         """A graph with the same arrays and lists, and its own dictionary of `fields`."""
         result = object.__new__(Graph)  # several times as fast as `dataclasses.replace`
@@ -75,7 +87,9 @@ class Graph:
         return tuple(dict.fromkeys([*self.preprocessed, step]))
 
 
-NODE_FIELDS = ("node_token", "node_position", "node_kind", "node_span", "signature_mask")
+# Other graphs may use these names for their own values, as PyG's heterogeneous ones do with `node_type`.
+GRAMMAR_FIELDS = ("node_type", "node_field", "whole_token")
+NODE_FIELDS = ("node_token", "node_position", "node_kind", "node_span", "signature_mask", *GRAMMAR_FIELDS)
 
 
 def edges_between(source: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ import numpy as np
 import regex
 
 from graphsum.graph.editing import take_nodes
-from graphsum.graph.fields import take
+from graphsum.graph.fields import Field, take
 from graphsum.graph.forest import parents
 from graphsum.graph.graph import SYNTAX, Graph
+from graphsum.graph.next_token import NEXT_TOKEN_INDEX, next_token
 
 SUBTOKEN = regex.compile(
     r"""(?:\p{Lu}\p{M}*)+(?![\p{Ll}\p{M}])    # HTTP
@@ -83,10 +84,16 @@ def split_leaves(graph: Graph) -> Graph:
     result.preprocessed = graph.steps_with("split_subtokens")
     places = is_split[origin].nonzero()[0]
     tokens = result.node_token
+    if graph.node_type is not None:  # the relations from code need whole names
+        result.whole_token = whole = result.whole_token or tokens.copy()
+        for place in (origin[1:] == origin[:-1]).nonzero()[0].tolist():
+            whole[place + 1] = ""
     for place, word in zip(places.tolist(), chain.from_iterable(words), strict=True):
         tokens[place] = word
     if result.node_span is not None:
         _narrow(result.node_span, places, np.frombuffer(b"".join(rows), np.int64).reshape(-1, 3))
+    if NEXT_TOKEN_INDEX in result.fields:  # it leads through every sub-token
+        result.fields[NEXT_TOKEN_INDEX] = Field(next_token(result), NEXT_TOKEN_INDEX)
     return result
 
 

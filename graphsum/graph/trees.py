@@ -7,6 +7,8 @@ from graphsum.graph.editing import take_nodes
 from graphsum.graph.forest import parents
 from graphsum.graph.graph import SYNTAX, TEXT, Graph
 
+ENCLOSING_NAME = "enclosing_name"  # the token and the type of a node that is no part of the code
+
 
 def truncate(graph: Graph, max_nodes: int) -> Graph:
     """The signature with its ancestors, and then the first other nodes up to `max_nodes`."""
@@ -37,7 +39,13 @@ def add_enclosing_name(graph: Graph) -> Graph:
         return graph
     # Two copies of the last leaf carry a user's own fields along.
     graph = take_nodes(graph, parents(graph.edge_index, count), np.append(np.arange(count), [count - 1] * 2))
-    graph.node_token[count:] = "enclosing_name", name
+    graph.node_token[count:] = ENCLOSING_NAME, name
+    if graph.node_type is not None:
+        graph.node_type[count:] = ENCLOSING_NAME, "identifier"
+    if graph.node_field is not None:
+        graph.node_field[count:] = "", ""
+    if graph.whole_token is not None:
+        graph.whole_token[count:] = ENCLOSING_NAME, name
     graph.edge_index[0, -2:] = 0, count
     graph.node_kind[count:] = SYNTAX, TEXT
     graph.node_position[count:] = 1, 2

@@ -10,9 +10,9 @@ from graphsum.errors import InputError
 from graphsum.files.parallel import map_over_files
 from graphsum.graph.fields import Field
 from graphsum.graph.graph import Graph
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.source.code_graphs import function_graph
 from graphsum.source.functions import Source
+from graphsum.source.preprocessing import Preprocessing
 
 
 @dataclass

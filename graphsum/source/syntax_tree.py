@@ -30,6 +30,8 @@ class _Rule:
     """How to read one type of node under one type of parent. It is worked out once, and not for each node.
 
     Attributes:
+        leaf_type: Its `node_type` as a leaf. Empty for its parent's.
+        takes_field: It stands for its parent, as the name in PHP's `$name` does.
         is_read: None where that depends on whether the node is documentation.
         is_keyword: Its type is all its text, as for an operator too.
         starts_default: It is the `=` before a parameter's default value.
@@ -37,6 +39,8 @@ class _Rule:
     """
 
     type: str
+    leaf_type: str = ""
+    takes_field: bool = False
     is_read: bool | None = True
     is_keyword: bool = False
     is_annotation: bool = False
@@ -62,8 +66,11 @@ class Rules:
     def of(self, node: Node, parent_type: str) -> _Rule:
         known = self._by_parent.setdefault(parent_type, {})
         if node.kind_id not in known:
+            is_variable = parent_type == "variable_name" and node.is_named
             known[node.kind_id] = _Rule(
                 node.type,
+                leaf_type=parent_type if is_variable else node.type,
+                takes_field=is_variable,
                 is_read=_is_read(node.type, node.is_named, parent_type, self.all_tokens),
                 is_keyword=not node.is_named,
                 is_annotation=node.type in ANNOTATIONS,
@@ -89,7 +96,8 @@ def syntax_graph(
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
     if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
         low = high = bounds[1]
-    tokens, rows = _walk(root, function, rules, low, high)
+    labels, rows = _walk(root, function, rules, low, high)
+    tokens = labels[::3]
 
     columns = np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64).reshape(-1, 6).T  # thrice np.array's speed
     return Graph(
@@ -98,6 +106,8 @@ def syntax_graph(
         edge_index=edges_between(columns[0, 1:], np.arange(1, len(tokens))),
         node_position=columns[1].copy(),
         node_kind=columns[2].copy(),
+        node_type=labels[1::3],
+        node_field=labels[2::3],
         node_span=columns[3:5].T.copy() + offset,
         signature_mask=columns[5].astype(bool),
         all_tokens=rules.all_tokens,
@@ -105,19 +115,20 @@ def syntax_graph(
 
 
 def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) -> tuple[list[str], list[int]]:
-    """Each node's token, and laid end to end its parent, depth, kind, start, end and whether it is in the signature.
+    """Each node's token, type and field, and its parent, depth, kind, start, end and whether it is in the signature.
 
-    This loop is most of the time that reading code takes, so it keeps its state in local variables.
+    Both are laid end to end. This loop is most of the time that reading code takes, so it keeps its state in local
+    variables.
     """
     content = root.text or b""
     origin = root.start_byte
     name = own_name(function) if function else None
     name_start, name_end = name.byte_range if name else (0, 0)
     signature_start, signature_end = _signature_bytes(function, name)
-    tokens: list[str] = []
+    labels: list[str] = []
     rows: list[int] = []
 
-    def add_leaf(rule: _Rule, start: int, end: int, parent: int, depth: int, in_signature: bool) -> None:
+    def add_leaf(rule: _Rule, field: str, start: int, end: int, parent: int, depth: int, in_signature: bool) -> None:
         is_escape = rule.type == "escape_sequence"
         if (rule.is_keyword or start == end) and not is_escape:
             text = rule.type
@@ -128,11 +139,11 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
                 text = _cleaned(text, rule.type)
             kind = SYNTAX if is_escape or not text else NAME if name_start <= start < name_end else TEXT
         if text or parent < 0:
-            tokens.append(text or rule.type)
+            labels.extend((text or rule.type, rule.leaf_type or outer.type, field))
             rows.extend((parent, depth, kind, start, end, in_signature))
 
     def add_gap(start: int, end: int, parent: int, depth: int, essential: bool) -> None:
-        add_leaf(_GAP, start, end, parent, depth, essential and signature_start <= start < signature_end)
+        add_leaf(_GAP, "", start, end, parent, depth, essential and signature_start <= start < signature_end)
 
     cursor = root.walk()
     # Of the node whose children are being read: its rule, its end, and how far they have covered it.
@@ -142,12 +153,13 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
     essential = not outer.is_annotation
     in_signature = essential and signature_start <= low < signature_end
     if not cursor.goto_first_child():
-        add_leaf(outer, low, high, -1, 0, in_signature)
-        return tokens, rows
-    tokens.append(outer.type)
+        add_leaf(outer, "", low, high, -1, 0, in_signature)
+        return labels, rows
+    labels += (outer.type, outer.type, "")
     rows += (-1, 0, SYNTAX, low, high, in_signature)
     parent = 0
     depth = 1
+    passed_on = ""  # the field of the last transparent node
     above: list[tuple[_Rule, int, int, int, int, bool]] = []  # a stack, since trees nest thousands deep
 
     while True:
@@ -169,24 +181,27 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
                 essential = False  # a default value can be of any size
             if rule.is_read or (rule.is_read is None and not _is_documentation(node)):
                 in_signature = is_essential and signature_start <= start < signature_end
+                field = passed_on if rule.takes_field else cursor.field_name or ""
                 if cursor.goto_first_child():
                     above.append((outer, outer_end, covered, parent, depth, essential))
-                    if not rule.is_transparent:
+                    if rule.is_transparent:
+                        passed_on = field
+                    else:
                         rows += (parent, depth, SYNTAX, start, end, in_signature)
-                        parent = len(tokens)
+                        parent = len(labels) // 3
                         depth += 1
-                        tokens.append(rule.type)
+                        labels += (rule.type, rule.type, field)
                     outer = rule
                     outer_end = end
                     covered = end if rule.type == "raw_string_literal" else start
                     essential = is_essential
                     continue
-                add_leaf(rule, start, end, parent, depth, in_signature)
+                add_leaf(rule, field, start, end, parent, depth, in_signature)
         while not cursor.goto_next_sibling():
             if covered < outer_end and content[covered - origin : outer_end - origin].strip(_BETWEEN):
                 add_gap(covered, outer_end, parent, depth, essential)
             if not above:
-                return tokens, rows
+                return labels, rows
             cursor.goto_parent()
             outer, outer_end, covered, parent, depth, essential = above.pop()
 

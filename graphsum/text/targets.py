@@ -7,7 +7,7 @@ from a sentence's end. A run that resumes must also get the same targets, so the
 import html
 import re
 
-from graphsum.graph.preprocessing import Preprocessing
+from graphsum.source.preprocessing import Preprocessing
 
 _RULE = re.compile(r"[-=*~_/#+^\s]*")
 _SECTION = re.compile(

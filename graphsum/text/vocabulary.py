@@ -16,9 +16,9 @@ from pydantic import PositiveInt
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from graphsum.graph.graph import Graph
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.settings import Settings
+from graphsum.source.preprocessing import Preprocessing
 from graphsum.text.pieces import END, MAX_PIECES, START, STYLES, UNKNOWN, SpecialIds, Spelling, VocabularySizes
 from graphsum.text.targets import target_text
 from graphsum.text.token_table import TokenTable, by_frequency

@@ -20,12 +20,12 @@ from ruamel.yaml import YAML
 
 from graphsum.datasets.config import DataConfig, as_list
 from graphsum.errors import InputError
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.encoders.given_classes import UNIMPORTABLE
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
+from graphsum.source.preprocessing import Preprocessing
 from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig

@@ -1,6 +1,7 @@
 """Transforms of graphs. None edits its input."""
 
 from graphsum.graph.subtokens import split_subtokens
+from graphsum.transforms.code_relations import ControlFlow, DataFlow, NextToken, SameName
 from graphsum.transforms.enclosing_name import AddEnclosingName
 from graphsum.transforms.levi_graph import LeviGraph
 from graphsum.transforms.shortest_paths import ShortestPaths
@@ -11,7 +12,11 @@ from graphsum.transforms.truncate import Truncate
 
 __all__ = [
     "AddEnclosingName",
+    "ControlFlow",
+    "DataFlow",
     "LeviGraph",
+    "NextToken",
+    "SameName",
     "ShortestPaths",
     "SplitSubtokens",
     "TokenIds",

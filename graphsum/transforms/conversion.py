@@ -11,7 +11,7 @@ from torch_geometric.data import Batch, Data
 
 from graphsum.errors import InputError
 from graphsum.graph.fields import Field, as_fields, length_of
-from graphsum.graph.graph import TEXT, Graph
+from graphsum.graph.graph import GRAMMAR_FIELDS, TEXT, Graph
 from graphsum.transforms.attributes import edges_of
 
 Graphs: TypeAlias = Data | Iterable[Data]
@@ -38,7 +38,7 @@ def to_graph(data: Data) -> Graph:
         "edge_token": None if kind == "syntax-tree" else [""] * edges.size(1),
     }
     for name in _DECLARED:
-        if name in values and not _is_own(name, values[name]):
+        if name in values and not _is_own(name, values[name], kind, count):
             declared[name] = _declared(name, values.pop(name))
     if len(declared["node_token"]) != count:
         raise InputError(f"the graph has {count} nodes, but {len(declared['node_token'])} strings in node_token")
@@ -94,15 +94,18 @@ def as_tensor(value: Any) -> Any:
     return torch.from_numpy(value) if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" else value
 
 
-def _is_own(name: str, value: Any) -> bool:
+def _is_own(name: str, value: Any, kind: str, num_nodes: int) -> bool:
     """Whether a user gave one of `Graph`'s names to something else, such as a `name` for each node."""
+    if name in GRAMMAR_FIELDS:
+        is_strings = isinstance(value, list) and len(value) == num_nodes > 0 and isinstance(value[0], str)
+        return kind != "syntax-tree" or not is_strings
     return not isinstance(value, str) if name in _TEXTS else name in _SCALARS and (length_of(value) or 1) > 1
 
 
 def _declared(name: str, value: Any) -> Any:
     if name == "preprocessed":
         return tuple(value.split())
-    if name in ("node_token", "edge_token", "references"):
+    if name in ("node_token", "edge_token", "references", *GRAMMAR_FIELDS):
         return [value] if isinstance(value, str) else list(value)
     return value.item() if name in _SCALARS and isinstance(value, Tensor) else _array(value)  # as PyG unbatches them
 

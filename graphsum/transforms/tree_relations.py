@@ -1,12 +1,17 @@
 """The pairs that AST-Trans attends over."""
 
+from collections.abc import Sequence
+
 import torch
 from torch_geometric.data import Batch, Data
 from torch_geometric.transforms import BaseTransform
 
 from graphsum.errors import InputError
+from graphsum.graph.distances import with_further_relations
 from graphsum.graph.forest import tree_relations
+from graphsum.source.relations import FIELD_OF
 from graphsum.transforms.attributes import parents_of
+from graphsum.transforms.code_relations import IndexRelation, named_relation
 
 
 class TreeRelations(BaseTransform):
@@ -20,22 +25,38 @@ class TreeRelations(BaseTransform):
     Args:
         max_ancestor_distance: The greatest difference in depth.
         max_sibling_distance: The greatest difference in position.
+        extra: Further relations, which get the `edge_type` 2, 3 and so on: `SameName`, `DataFlow`, `ControlFlow`,
+            `NextToken`, or the name of your own [2, E] attribute. An edge has the distance 1, and -1 the other way
+            round. A relation is taken from its `*_index` attribute if the graph has that, and else worked out.
 
     Examples:
         >>> pair = TreeRelations()(Data(edge_index=torch.tensor([[0], [1]]), num_nodes=2))
         >>> pair.edge_index.tolist(), pair.edge_type.tolist(), pair.edge_distance.tolist()
         ([[1, 0], [0, 1]], [0, 0], [-1, 1])
+        >>> from graphsum.io import from_code
+        >>> from graphsum.transforms import NextToken
+        >>> tree = TreeRelations(extra=[NextToken()])(from_code("-a", "python"))
+        >>> tree.edge_index[:, tree.edge_type == 2].tolist(), tree.edge_distance[tree.edge_type == 2].tolist()
+        ([[4, 3], [3, 4]], [-1, 1])
     """
 
-    def __init__(self, max_ancestor_distance: int = 10, max_sibling_distance: int = 5) -> None:
+    def __init__(
+        self, max_ancestor_distance: int = 10, max_sibling_distance: int = 5, extra: Sequence[IndexRelation | str] = ()
+    ) -> None:
         if min(max_ancestor_distance, max_sibling_distance) < 0:
             raise InputError("distance limits cannot be negative")
         self.max_ancestor_distance = max_ancestor_distance
         self.max_sibling_distance = max_sibling_distance
+        if not isinstance(extra, list | tuple):
+            raise InputError(f"extra must be a list of relations, not {extra!r}")
+        self.extra = [_as_relation(entry) for entry in extra]
 
     def forward(self, data: Data) -> Data:
         """Replace the edges of a forest or a batch by `edge_index`, `edge_type` and `edge_distance`."""
         edges = tree_relations(parents_of(data), self.max_ancestor_distance, self.max_sibling_distance)
+        if self.extra:
+            further = [(relation.index_of(data), relation.max_distance) for relation in self.extra]
+            edges = with_further_relations(edges, further, data.num_nodes)
         data.num_nodes = data.num_nodes  # PyG would infer it from the new edges
         device = None if data.edge_index is None else data.edge_index.device
         stale = [name for name in data.keys() if name.startswith("edge_")]  # noqa: SIM118 (Data iterates over items)
@@ -48,10 +69,19 @@ class TreeRelations(BaseTransform):
         return data
 
     def __repr__(self) -> str:
+        extra = f", extra={self.extra}" if self.extra else ""
         return (
             f"{type(self).__name__}(max_ancestor_distance={self.max_ancestor_distance}, "
-            f"max_sibling_distance={self.max_sibling_distance})"
+            f"max_sibling_distance={self.max_sibling_distance}{extra})"
         )
+
+
+def _as_relation(entry: object) -> IndexRelation:
+    if isinstance(entry, str):
+        return named_relation(entry) if entry in FIELD_OF else IndexRelation(entry)
+    if not isinstance(entry, IndexRelation):
+        raise InputError(f"extra takes relations such as SameName(), and names of attributes, not {entry!r}")
+    return entry
 
 
 def _record_edges(batch: Batch, stale: list[str]) -> None:

@@ -5,8 +5,8 @@ import pytest
 
 from graphsum.graph.encoding import to_bytes
 from graphsum.graph.forest import ANCESTOR, tree_relations
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.source.code_graphs import code_graph
+from graphsum.source.preprocessing import Preprocessing
 
 
 @pytest.mark.parametrize("count", [1, 255, 256, 257, 65_535, 65_536, 65_537])

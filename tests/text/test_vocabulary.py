@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphsum.graph.preprocessing import Preprocessing
 from graphsum.io import from_code
+from graphsum.source.preprocessing import Preprocessing
 from graphsum.text.targets import target_text
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms.conversion import to_graphs

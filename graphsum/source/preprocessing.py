@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pydantic import PositiveInt
+from pydantic import PositiveInt, field_validator
 
 from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
@@ -11,12 +11,14 @@ from graphsum.graph.levi import levi_graph
 from graphsum.graph.subtokens import split_leaves
 from graphsum.graph.trees import add_enclosing_name, truncate
 from graphsum.settings import Settings
+from graphsum.source.relations import check_relation_name, with_relations
 
 
 class Preprocessing(Settings):
     """How graphs and their texts are prepared for a model: a config's `preprocessing` section."""
 
     all_tokens: bool = False
+    relations: tuple[str, ...] = ()
     split_subtokens: bool = True
     enclosing_name: bool = False
     max_nodes: PositiveInt = 200
@@ -25,10 +27,17 @@ class Preprocessing(Settings):
     max_target_length: PositiveInt = 256
     plain_targets: bool = False
 
+    @field_validator("relations")
+    @classmethod
+    def _known_relations(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(check_relation_name, names)))
+
     def apply(self, graph: Graph) -> Graph:
         """The graph after the steps that it has not been through yet. Only syntax trees are split and cut."""
         if graph.is_code and graph.all_tokens != self.all_tokens:
             raise InputError(f"this model needs code that was read with all_tokens={self.all_tokens}")
+        if self.relations:
+            graph = with_relations(graph, self.relations)
         has_new_nodes = False
         for name, step in (_CODE_STEPS if graph.is_code else _OTHER_STEPS).items():
             if getattr(self, name) and (has_new_nodes or name not in graph.preprocessed):
