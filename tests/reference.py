@@ -1,6 +1,7 @@
 """Slow, literal versions of the method, which the real ones are tested against."""
 
 import math
+from functools import partial
 
 import torch
 from hypothesis import strategies as st
@@ -42,12 +43,21 @@ def sibling_distance(parents, i, j):
     return family.index(i) - family.index(j) if j in family else None
 
 
-def dense_ast_trans(conv, x, parents):
-    """The paper's formula over all N × N pairs, with the layer's own weights."""
+def listed_distance(pairs, _parents, i, j):
+    return 0 if i == j else pairs.get((i, j))
+
+
+def dense_ast_trans(conv, x, parents, extra=()):
+    """The paper's formula over all N × N pairs, with the layer's own weights.
+
+    `extra` has a dictionary from (target, source) to the distance for each of the layer's extra relations.
+    """
     count, d = len(parents), conv.out_channels
     q, k, v = conv.lin_qkv(x).view(count, 3, conv.heads, d).unbind(1)
     relations = [(ancestor_distance, conv.max_ancestor_distance, conv.ancestor_tables)] * conv.ancestor_heads
     relations += [(sibling_distance, conv.max_sibling_distance, conv.sibling_tables)] * conv.sibling_heads
+    for pairs, relation, tables in zip(extra, conv.extra_relations, conv.extra_tables, strict=True):
+        relations += [(partial(listed_distance, pairs), relation.max_distance, tables)] * relation.heads
     heads = []
     for h, (distance, limit, (query_table, key_table, value_table)) in enumerate(relations):
         pairs = [[distance(parents, i, j) for j in range(count)] for i in range(count)]

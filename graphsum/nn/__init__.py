@@ -4,6 +4,7 @@ from graphsum.nn.ast_trans_conv import ASTTransConv
 from graphsum.nn.ast_trans_encoder import ASTTransEncoder
 from graphsum.nn.graph_transformer_conv import GraphTransformerConv
 from graphsum.nn.graph_transformer_encoder import GraphTransformerEncoder
+from graphsum.nn.relation import Relation
 from graphsum.nn.relation_encoder import RelationEncoder
 from graphsum.nn.shapes import autocast
 
@@ -12,6 +13,7 @@ __all__ = [
     "ASTTransEncoder",
     "GraphTransformerConv",
     "GraphTransformerEncoder",
+    "Relation",
     "RelationEncoder",
     "autocast",
 ]

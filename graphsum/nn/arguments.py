@@ -9,8 +9,6 @@ from graphsum.errors import InputError
 
 def check_features(features: Tensor, width: int, name: str = "x", rows: str = "N") -> None:
     """Require floating-point [rows, width]. A width of -1, that of a lazy layer, allows any."""
-    if isinstance(features, tuple | list):
-        raise InputError(f"{name} must be one tensor, not {_described(features)}: bipartite graphs are not supported")
     is_matrix = isinstance(features, Tensor) and features.dim() == 2 and features.is_floating_point()
     if not is_matrix or (width > 0 and features.size(1) != width):
         shape = f"[{rows}, {width if width > 0 else 'channels'}]"

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from torch import Tensor
@@ -6,6 +7,7 @@ from torch_geometric.typing import Adj
 from graphsum.nn.arguments import check_edges, check_features
 from graphsum.nn.ast_trans_conv import ASTTransConv
 from graphsum.nn.blocks import EncoderStack, head_width
+from graphsum.nn.relation import Relation, checked_relations
 from graphsum.ops import Backend
 
 
@@ -19,7 +21,8 @@ class ASTTransEncoder(EncoderStack):
     The defaults are the paper's. A batch stays packed, so nothing is padded.
 
     Args:
-        channels: The width of the input and of the output. The heads divide it among them.
+        channels: The width of the input and of the output. The heads divide it among them. With
+            `extra_relations` they need not divide it evenly: each head's width is rounded up.
         num_layers: The number of blocks.
         feed_forward_channels: The width inside each feed-forward layer.
         ancestor_heads: How many heads attend to ancestors and descendants.
@@ -29,6 +32,7 @@ class ASTTransEncoder(EncoderStack):
         dropout: The dropout probability for what each sublayer adds.
         attention_dropout: The dropout probability for attention weights.
         backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
+        extra_relations: A `Relation` for each `edge_type` from 2 on. Their heads follow the sibling heads, in order.
 
     Shapes:
         - **input:** `x` [N, channels], `edge_index` [2, E], `edge_type` [E], `edge_distance` [E]
@@ -56,8 +60,10 @@ class ASTTransEncoder(EncoderStack):
         dropout: float = 0.2,
         attention_dropout: float = 0.0,
         backend: Backend = "auto",
+        extra_relations: Sequence[Relation] = (),
     ) -> None:
-        out_channels = head_width(channels, ancestor_heads + sibling_heads)
+        heads = ancestor_heads + sibling_heads + sum(each.heads for each in checked_relations(extra_relations))
+        out_channels = head_width(channels, heads, round_up=bool(extra_relations))
         convs = (
             ASTTransConv(
                 channels,
@@ -68,10 +74,11 @@ class ASTTransEncoder(EncoderStack):
                 max_sibling_distance=max_sibling_distance,
                 dropout=attention_dropout,
                 backend=backend,
+                extra_relations=extra_relations,
             )
             for _ in range(num_layers)
         )
-        super().__init__(convs, channels, feed_forward_channels, dropout)
+        super().__init__(convs, channels, feed_forward_channels, dropout, conv_channels=heads * out_channels)
 
     def forward(self, x: Tensor, edge_index: Adj, edge_type: Tensor, edge_distance: Tensor) -> Tensor:
         """Encode the nodes of a forest.
@@ -79,8 +86,9 @@ class ASTTransEncoder(EncoderStack):
         Args:
             x: The node features. [N, channels]
             edge_index: The related pairs, as `TreeRelations` gives them, or a sparse `adj_t`. [2, E]
-            edge_type: 0 for an ancestor or descendant, and 1 for a sibling. [E]
-            edge_distance: The target's depth, or place among its siblings, minus the source's. [E]
+            edge_type: 0 for an ancestor or descendant, 1 for a sibling, and from 2 on an extra relation. [E]
+            edge_distance: The target's depth, or place among its siblings, minus the source's. For an extra
+                relation, the number of steps along it, which is negative against it. [E]
 
         Returns:
             Each node's state. [N, channels]

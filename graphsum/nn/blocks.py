@@ -1,5 +1,6 @@
 """The parts of a pre-norm Transformer block."""
 
+import math
 from collections.abc import Iterable
 
 import torch
@@ -55,12 +56,14 @@ class FeedForward(nn.Module):
 class EncoderBlock(nn.Module):
     """A graph layer in the place of a Transformer block's attention."""
 
-    def __init__(self, conv: nn.Module, channels: int, feed_forward_channels: int, dropout: float) -> None:
+    def __init__(
+        self, conv: nn.Module, channels: int, feed_forward_channels: int, dropout: float, conv_channels: int
+    ) -> None:
         super().__init__()
         self.dropout = dropout
         self.norm = nn.LayerNorm(channels)
         self.conv = conv
-        self.output = nn.Linear(channels, channels)
+        self.output = nn.Linear(conv_channels, channels)
         self.feed_forward = FeedForward(channels, feed_forward_channels, dropout)
 
     def forward(self, x: Tensor, *edges: object) -> Tensor:
@@ -70,12 +73,21 @@ class EncoderBlock(nn.Module):
 
 
 class EncoderStack(nn.Module):
-    """A block around each of some graph layers, and a final norm."""
+    """A block around each of some graph layers, and a final norm. The layers give `conv_channels`, or `channels`."""
 
-    def __init__(self, convs: Iterable[nn.Module], channels: int, feed_forward_channels: int, dropout: float) -> None:
+    def __init__(
+        self,
+        convs: Iterable[nn.Module],
+        channels: int,
+        feed_forward_channels: int,
+        dropout: float,
+        conv_channels: int | None = None,
+    ) -> None:
         super().__init__()
         self.channels = channels
-        self.blocks = nn.ModuleList(EncoderBlock(conv, channels, feed_forward_channels, dropout) for conv in convs)
+        self.blocks = nn.ModuleList(
+            EncoderBlock(conv, channels, feed_forward_channels, dropout, conv_channels or channels) for conv in convs
+        )
         self.norm = nn.LayerNorm(channels)
 
     def reset_parameters(self) -> None:
@@ -91,8 +103,8 @@ class EncoderStack(nn.Module):
         return self.norm(x)
 
 
-def head_width(channels: int, heads: int) -> int:
+def head_width(channels: int, heads: int, round_up: bool = False) -> int:
     """The width of each head, where the heads divide the channels among them."""
-    if heads < 1 or channels % heads:
+    if heads < 1 or (channels % heads and not round_up):
         raise InputError(f"{channels} channels cannot be divided among {heads} heads")
-    return channels // heads
+    return math.ceil(channels / heads)

@@ -1,10 +1,12 @@
+from typing import Any
+
 from torch import Tensor
 from torch_geometric.nn.dense.linear import Linear
-from torch_geometric.typing import Adj
+from torch_geometric.typing import Adj, PairTensor
 
 from graphsum.errors import InputError
 from graphsum.nn.arguments import check_edge_integers, check_features
-from graphsum.nn.relation_conv import Attention, RelationConv, edge_list
+from graphsum.nn.relation_conv import Attention, RelationConv
 from graphsum.ops import Backend, Relations
 from graphsum.ops.edges import Edges
 
@@ -28,6 +30,7 @@ class GraphTransformerConv(RelationConv):
         dropout: The probability with which training drops an attention weight.
         bias: Whether the projection to queries, keys and values has a bias.
         backend: `"fused"`, `"scatter"`, or `"auto"` for the fastest that applies.
+        **kwargs: For `MessagePassing`, such as `flow` and `aggr`.
 
     Attributes:
         lin_forward: Its weight is the transpose of the half of W_r that gives r_i→j.
@@ -60,8 +63,13 @@ class GraphTransformerConv(RelationConv):
         dropout: float = 0.0,
         bias: bool = True,
         backend: Backend = "auto",
+        **kwargs: Any,
     ) -> None:
-        super().__init__(in_channels, out_channels, heads, concat=concat, dropout=dropout, bias=bias, backend=backend)
+        if isinstance(in_channels, tuple | list):
+            raise InputError("in_channels must be one number: a path is added to its source and its target alike")
+        super().__init__(
+            in_channels, out_channels, heads, concat=concat, dropout=dropout, bias=bias, backend=backend, **kwargs
+        )
         self.relation_channels = relation_channels
         self.lin_forward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
         self.lin_backward = Linear(in_channels, relation_channels, bias=False, weight_initializer="glorot")
@@ -74,7 +82,7 @@ class GraphTransformerConv(RelationConv):
 
     def forward(
         self,
-        x: Tensor,
+        x: Tensor | PairTensor,
         pair_index: Adj | Edges,
         pair_relation: Tensor,
         relation: Tensor,
@@ -83,7 +91,7 @@ class GraphTransformerConv(RelationConv):
         """Let each node attend to all nodes of its graph.
 
         Args:
-            x: The node features. [N, in_channels]
+            x: The node features, or `(x_source, x_target)` for a bipartite graph. [N, in_channels]
             pair_index: The pairs of nodes, as `ShortestPaths` gives them, or a sparse `adj_t`. [2, P]
                 An encoder passes the operator's `Edges` instead, which its layers share.
             pair_relation: Each pair's row in `relation`, from `RelationEncoder`. [P]
@@ -94,15 +102,15 @@ class GraphTransformerConv(RelationConv):
             The new node features. With `return_attention_weights`, `(out, (pair_index, weights))`, where
             `weights` is [P, heads].
         """
-        qkv = self.project(x)
+        qkv, num_targets = self.project(x)
         edges = pair_index
         if not isinstance(edges, Edges):
-            edges = Edges(edge_list(pair_index, "pair_index"), pair_relation)
+            edges = Edges(self.operator_index(pair_index, qkv.size(0), num_targets, "pair_index"), pair_relation)
         check_edge_integers(pair_relation, edges.index.size(1), "pair_relation", "RelationEncoder")
         tables = self.tables(relation)
         scale = self.out_channels**-0.5
         try:
-            return self.attend(qkv, edges, tables, scale, return_attention_weights)
+            return self.attend(qkv, edges, tables, scale, return_attention_weights, num_targets)
         except InputError:
             _check_rows(pair_relation, len(relation))  # only now, so that good input is not read twice
             raise

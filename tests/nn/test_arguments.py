@@ -30,7 +30,7 @@ def test_a_bad_argument_is_named(layer, backend):
     for name, good in arguments.items():
         other_dtype = good.long() if good.is_floating_point() else good.float()
         other_size = good[:, :1] if good.is_floating_point() else good[:1]
-        for bad in (None, 2, (good, good), good.unsqueeze(0), other_dtype, other_size):
+        for bad in (None, 2, {0: good}, good.unsqueeze(0), other_dtype, other_size):
             with pytest.raises(InputError, match=f"^{name} "):
                 module(**arguments | {name: bad})
 

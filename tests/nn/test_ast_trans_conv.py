@@ -156,8 +156,8 @@ def test_a_message_hook_sees_every_edge_and_loop():
 @pytest.mark.parametrize("backend", ["auto", "scatter"])
 def test_a_subclass_may_have_its_own_messages(backend):
     class Doubled(ASTTransConv):
-        def message(self, value_j, weight, relation, value_table):
-            return 2 * super().message(value_j, weight, relation, value_table)
+        def message(self, value_j, alpha, relation, value_table):
+            return 2 * super().message(value_j, alpha, relation, value_table)
 
     _, x, edges = problem()
     conv = ASTTransConv(12, 8)

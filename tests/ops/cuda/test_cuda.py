@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from graphsum.nn import ASTTransConv, GraphTransformerConv, RelationEncoder
 from graphsum.ops import Relations, fused, relation_attention
 from graphsum.transforms import ShortestPaths, TreeRelations
+from tests.nn.test_relation import EXTRA, check_against_the_formula
 from tests.ops.test_attention import problem, results
 from tests.reference import forest, random_parents
 
@@ -66,6 +67,10 @@ def test_kernels_serve_both_layers(device):
         torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
+def test_kernels_equal_the_formula_with_extra_relations(device):
+    check_against_the_formula(ASTTransConv(6, 3, 1, 1, extra_relations=EXTRA, backend="fused"), 9, device)
+
+
 def test_kernels_drop_the_same_weights_forward_and_backward(device):
     nodes, zeros = torch.arange(200, device=device), torch.zeros(1, 1, 200, device=device)
     qkv = torch.zeros(200, 3, 1, 200, device=device)[:2]
@@ -94,7 +99,7 @@ def test_in_the_interpreter():
         "test_kernels",
     ]
     result = subprocess.run(command, env=os.environ | {"TRITON_INTERPRET": "1"}, capture_output=True, text=True)
-    assert "12 passed" in result.stdout, result.stdout
+    assert "13 passed" in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize(("dtype", "has_all_tables"), [("fp32", True), ("fp16", False), ("bf16", True)])
