@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from graphsum.datasets.config import Split
     from graphsum.experiments.comparison import Comparison
-    from graphsum.inference.model import Model
     from graphsum.models import Encoder
     from graphsum.training.config_file import ConfigSource, Overrides
     from graphsum.training.given_data import GivenData
@@ -34,8 +33,8 @@ def load(
     trust_code: bool = False,
     *,
     encoder: type[Encoder] | None = None,
-) -> Model:
-    """Load a trained model.
+) -> Any:
+    """Load a trained model of any task.
 
     Args:
         folder: A model folder or a run folder, or a list of them for their ensemble. By default the bundled model,
@@ -45,6 +44,9 @@ def load(
         encoder: The class of the model's custom encoder, in place of importing it. A class that `train` was given in
             this process need not be given again.
 
+    Returns:
+        A `Model` for the task `text`, and a `Predictor` for any other.
+
     Raises:
         InputError: If the folder holds no model, is damaged, or needs `trust_code` or `encoder`.
 
@@ -52,14 +54,14 @@ def load(
         >>> model = load()
         >>> summary = model.summarize("def add(a, b): return a + b", "python")
     """
-    from graphsum.inference.model import Model
+    from graphsum.inference.loading import load_model
     from graphsum.inference.model_folder import BUNDLED
 
     folders = [BUNDLED] if folder is None else [folder] if isinstance(folder, str | Path) else folder
     if not folders:
         raise InputError("the list of model folders is empty")
     _use_encoder(folders, encoder)
-    return Model.load_ensemble(folders, device, trust_code)
+    return load_model(folders, device, trust_code)
 
 
 def train(
@@ -79,8 +81,8 @@ def train(
 
     Args:
         config: The name of a config that comes with graphsum, a YAML file, or a dict, which may use `extends`.
-        train: A file, a list of files, or a sequence of `Data` that have `references`. With `valid`, it replaces all
-            of the config's data. The run folder keeps a copy of given graphs.
+        train: Files or folders, or a sequence of `Data` that have `references` or the task's labels. With `valid`, it
+            replaces all of the config's data. The run folder keeps a copy of given graphs.
         valid: The examples that choose the best model, in any form that `train` takes.
         test: What `evaluate` scores by default. It is optional.
         output: The run folder. By default the config's own, or `runs/` and the config's name.
@@ -119,13 +121,13 @@ def evaluate(
     encoder: type[Encoder] | None = None,
     **decoding: Any,
 ) -> dict[str, Any]:
-    """Generate with a run's best model and score the texts, which are kept under the run's `evaluation/`.
+    """Apply a run's best model and score its outputs, which are kept under the run's `evaluation/`.
 
     Args:
         run: A run folder or a model folder.
-        data: A file, a list of files, or a sequence of `Data` that have `references`. By default the run's `split`.
+        data: Files, folders or a sequence of `Data`, as `train` takes them. By default the run's `split`.
         split: `test`, `valid` or `train`.
-        metrics: Names such as `bleu`. By default all but `meteor`.
+        metrics: Names such as `bleu`. By default all of the task's but `meteor`.
         language: For code in a file that names no language, or which of WebNLG's texts to read.
         together_with: The other models of an ensemble.
         device: `cpu`, `cuda`, `cuda:1` and so on. `auto` is a GPU if there is one.
@@ -142,7 +144,6 @@ def evaluate(
     """
     from graphsum import experiments
     from graphsum.experiments.progress import progress_bar
-    from graphsum.metrics import DEFAULT_METRICS
 
     _use_encoder([run, *together_with], encoder)
     with progress_bar("evaluating") as bar:
@@ -150,7 +151,7 @@ def evaluate(
             run,
             data,
             split=split,
-            metrics=metrics or DEFAULT_METRICS,
+            metrics=metrics or (),
             language=language,
             on_progress=lambda done, total: bar.update(done / total - bar.n),
             trust_code=trust_code,

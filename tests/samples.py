@@ -1,6 +1,7 @@
 """One small file in each language: a documented `addUp`, and then an undocumented `other`."""
 
 from graphsum.datasets.splits import load_files, split_corpus
+from graphsum.examples import TextConfig
 
 SUMMARY = "Adds the secret numbers."
 
@@ -153,5 +154,5 @@ class Box {
 
 def load_split(config, preprocessing, split):
     """A split as a new run would have it."""
-    dataset = load_files(config, preprocessing, split)
+    dataset = load_files(config, preprocessing, split, TextConfig())
     return dataset[split_corpus(dataset, config)[split]] if config.corpus else dataset

@@ -23,7 +23,16 @@ WITH_TORCH = [
     "transforms",
     "ops hardware",
 ]
-WITHOUT_TORCH = ["formats", "text metrics", "source", "graph", "files", "settings notices printable tuning", "errors"]
+WITHOUT_TORCH = [
+    "examples",
+    "formats",
+    "text metrics",
+    "source",
+    "graph",
+    "files",
+    "settings notices printable tuning",
+    "errors",
+]
 ROW = {part: row for row, parts in enumerate(WITH_TORCH + WITHOUT_TORCH) for part in parts.split()}
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or not path.name.startswith("__"))
 
@@ -72,7 +81,7 @@ def test_commands_without_a_model_import_no_torch(arguments, tmp_path):
 
 
 def test_parsing_workers_import_no_torch():
-    code = "import sys, graphsum.formats.cache_rows, graphsum.source.source_files; print('torch' in sys.modules)"
+    code = "import sys, graphsum.examples.rows, graphsum.source.source_files; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

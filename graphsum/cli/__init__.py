@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 import graphsum
-from graphsum.cli import compare, evaluate, generate, mine, score, show, summarize, sweep, train
+from graphsum.cli import compare, evaluate, generate, mine, predict, score, show, summarize, sweep, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
 
 app = typer.Typer(
-    help="Turn graphs into text: summarize source code, verbalize AMR and triples, and train and score models.",
+    help="Learn from code and other graphs: summarize, verbalize and classify them, and train and score models.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -22,6 +22,7 @@ app = typer.Typer(
 for command in (
     summarize.summarize,
     generate.generate,
+    predict.predict,
     mine.mine,
     train.train,
     evaluate.evaluate,

@@ -9,7 +9,6 @@ from graphsum.cli.terminal import (
     Device,
     Json,
     MaxLength,
-    Metrics,
     RecordLanguage,
     TrustCode,
     listing,
@@ -23,10 +22,15 @@ from graphsum.notices import describe_unseen_labels
 def evaluate(
     run: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder or a model folder.")],
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Records to evaluate on, in place of a split.")
+        Path | None, typer.Argument(metavar="[FILE]", help="Records or code to evaluate on, in place of a split.")
     ] = None,
     split: Annotated[Literal["test", "valid", "train"], typer.Option(help="The run's split to evaluate on.")] = "test",
-    metric: Metrics = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="M", help="Such as bleu or accuracy. Repeatable. By default all of the task's but meteor."
+        ),
+    ] = None,
     language: RecordLanguage = None,
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
@@ -38,9 +42,8 @@ def evaluate(
     trust_code: TrustCode = False,
     as_json: Json = False,
 ) -> None:
-    """Generate and score, with and without the examples that repeat training input."""
+    """Apply a model and score it, with and without the examples that repeat training input."""
     from graphsum import experiments
-    from graphsum.metrics import DEFAULT_METRICS
 
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=None)
@@ -48,7 +51,7 @@ def evaluate(
             run,
             file,
             split=split,
-            metrics=metric or DEFAULT_METRICS,
+            metrics=metric or (),
             language=language,
             on_progress=lambda done, total: bar.update(task, completed=done, total=total),
             device=device,
@@ -69,8 +72,9 @@ def evaluate(
         print(json.dumps(result.summary(), allow_nan=False))
         return
     unrepeated = "unknown" if result.repeats is None else f"{result.examples - result.repeats:,}"
-    show(f"{'':<9}{'all':>8}{'without repeats':>17}")
-    show(f"{'examples':<9}{result.examples:>8,}{unrepeated:>17}")
+    width = max(9, *(len(name) + 1 for name in ("examples", *result.scores)))
+    show(f"{'':<{width}}{'all':>8}{'without repeats':>17}")
+    show(f"{'examples':<{width}}{result.examples:>8,}{unrepeated:>17}")
     for name, score in result.scores.items():
         without = result.scores_without_repeats.get(name)
-        show(f"{name:<9}{score.value:>8.2f}{f'{without.value:.2f}' if without else '-':>17}  {score.variant}")
+        show(f"{name:<{width}}{score.value:>8.2f}{f'{without.value:.2f}' if without else '-':>17}  {score.variant}")

@@ -8,11 +8,19 @@ from typing import Annotated, Any
 import typer
 
 import graphsum
-from graphsum.cli.terminal import Beam, Device, Json, MaxLength, RecordLanguage, TrustCode, progress_bar, say
+from graphsum.cli.terminal import (
+    Beam,
+    Device,
+    Json,
+    MaxLength,
+    RecordLanguage,
+    TrustCode,
+    progress_bar,
+    say,
+    say_what_was_read,
+)
 from graphsum.notices import describe_unseen_labels
 from graphsum.printable import printable
-
-_NOTES = {"truncated": "the code is too large, and was cut", "syntax_error": "the code has a syntax error"}
 
 
 def generate(
@@ -47,9 +55,7 @@ def generate(
     unseen_labels: Counter[str] = Counter()
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):
-            for key, note in _NOTES.items():
-                if getattr(graph, key):
-                    say(f"{graph.origin}: {note}")
+            say_what_was_read(graph)
             if any(hypothesis.cut for hypothesis in hypotheses):
                 say(f"{graph.origin}: a text was cut at decoding.max_length: raise it with --max-length")
             unseen_labels.update(loaded.unseen_labels([graph]))

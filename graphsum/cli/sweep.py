@@ -30,12 +30,12 @@ def sweep(
         Path | None,
         typer.Option(
             metavar="PATH",
-            help="One file of records, a folder with train.jsonl, valid.jsonl and test.jsonl, or another setting.",
+            help="Records or code to split, a folder with train, valid and test as folders or .jsonl, or a setting.",
         ),
     ] = None,
     split_by: Annotated[
         Literal["content", "file", "project"] | None,
-        typer.Option(help="For one file. By default by file where records name one, and else by content."),
+        typer.Option(help="For data to split. By default by file where records name one, and else by content."),
     ] = None,
     seeds: Annotated[list[int] | None, typer.Option(metavar="N...", help="By default 0.")] = None,
     settings: Annotated[
@@ -64,7 +64,7 @@ def sweep(
 
     options = ["--trust-code", f"--split={split}"]  # the configs are the caller's own
     options.append(f"--device={runs[0].config.training.device}")
-    if split == "test" and all(run.config.scoring.english for run in runs):
+    if split == "test" and all("meteor" in run.config.task.metrics and run.config.scoring.english for run in runs):
         options += _meteor_options()
     for number, run in enumerate(runs, start=1):
         say(f"[{number}/{len(runs)}] {run.config.output}")

@@ -3,13 +3,16 @@
 import re
 import sys
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from graphsum.printable import printable
+
+if TYPE_CHECKING:
+    from graphsum.graph.graph import Graph
 
 PARTIAL_SUCCESS = 3  # the exit status when some files could not be read
 
@@ -41,9 +44,10 @@ Metrics = Annotated[
     ),
 ]
 
-_PLURAL = re.compile(r"\b(file|folder|function|link|notebook)s\b")
+_PLURAL = re.compile(r"\b(file|folder|function|link|notebook|repeat)s\b")
 _IRREGULAR_SINGULARS = {
     "file in other languages or formats": "file in another language or format",
+    "file in other languages or formats (left out)": "file in another language or format (left out)",
     "function in macros": "function in a macro",
 }
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -57,6 +61,14 @@ def show(line: str) -> None:
 def say(line: str) -> None:
     """Print a message, on standard error."""
     _console.print(printable(line))
+
+
+def say_what_was_read(graph: "Graph") -> None:
+    """Tell of code that a model does not read as it was meant."""
+    if graph.truncated:
+        say(f"{graph.origin}: the code is too large, and was cut")
+    if graph.syntax_error:
+        say(f"{graph.origin}: the code has a syntax error")
 
 
 def counted(count: int, things: str) -> str:

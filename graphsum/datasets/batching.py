@@ -1,5 +1,6 @@
 """Choosing which graphs share a batch."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -25,6 +26,32 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
         pool = order[start : start + pool_size]
         batches += np.split(pool[np.argsort(sizes[pool], kind="stable")], range(batch_size, len(pool), batch_size))
     return batches if random is None else [batches[index] for index in random.permutation(len(batches))]
+
+
+def count_batches_by_nodes(sizes: np.ndarray, batch_nodes: int) -> int:
+    """How many batches `batches_by_nodes` gives, whatever the order."""
+    return math.ceil(np.minimum(sizes, batch_nodes).sum() / batch_nodes)
+
+
+def batches_by_nodes(
+    sizes: np.ndarray, batch_nodes: int, random: np.random.Generator | None = None
+) -> list[np.ndarray]:
+    """The indices of `sizes` in batches of about `batch_nodes` nodes. No graph is divided, however large it is.
+
+    As in `batches_by_size`, a batch holds graphs of similar size, for the encoders that pad.
+    """
+    count = count_batches_by_nodes(sizes, batch_nodes)
+    loads = np.minimum(sizes, batch_nodes).astype(np.int64)
+    order = np.arange(len(sizes)) if random is None else random.permutation(len(sizes))
+    pool = np.zeros(len(sizes)) if random is None else loads[order].cumsum() // (batch_nodes * _BATCHES_PER_POOL)
+    # Every other pool runs from large to small, so a batch that spans two still has graphs of one size.
+    order = order[np.lexsort([np.where(pool % 2, -sizes[order], sizes[order]), pool])]
+    middles = loads[order].cumsum() - loads[order] / 2
+    steps = np.arange(1, count)
+    cuts = middles.searchsorted(steps * loads.sum() / count)
+    cuts = np.maximum.accumulate(cuts - steps).clip(0, len(sizes) - count) + steps  # so that no batch is empty
+    batches = np.split(order, cuts)
+    return batches if random is None else [batches[index] for index in random.permutation(count)]
 
 
 def parts_by_pieces(batch: GraphBatch, max_pieces: int) -> list[np.ndarray]:

@@ -57,6 +57,7 @@ class DataConfig(Settings):
     test: Files = ()
     corpus: Files = ()
     split_by: Literal["file", "project", "content"] | None = None
+    remove_repeats: bool = False
     valid_fraction: Fraction = 0.05
     test_fraction: Fraction = 0.05
     language: Annotated[str, AfterValidator(language_setting)] | None = None

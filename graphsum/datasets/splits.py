@@ -5,18 +5,20 @@ import numpy as np
 from graphsum.datasets.config import DataConfig, DataFile, Split
 from graphsum.datasets.graph_dataset import GraphDataset
 from graphsum.errors import InputError
+from graphsum.examples import AnyTask
 from graphsum.source.preprocessing import Preprocessing
 
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
 
 
-def load_files(config: DataConfig, preprocessing: Preprocessing, split: Split) -> GraphDataset:
+def load_files(config: DataConfig, preprocessing: Preprocessing, split: Split, task: AnyTask) -> GraphDataset:
     """The files that a split comes from: its own, or the whole corpus."""
     files: tuple[DataFile, ...] = config.corpus or getattr(config, split)
     if not files:
         raise InputError(f"the config names no data.{split}")
     files = tuple(file.under(config.root.expanduser()) for file in files)
-    return GraphDataset(files, config.language, preprocessing, config.cache, config.workers)
+    dataset = GraphDataset(files, config.language, preprocessing, config.cache, config.workers, task=task)
+    return dataset.without_repeats() if config.remove_repeats else dataset
 
 
 def split_corpus(corpus: GraphDataset, config: DataConfig) -> dict[Split, np.ndarray]:

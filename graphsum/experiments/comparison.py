@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
@@ -11,8 +12,7 @@ from graphsum.experiments.comparison_table import table
 from graphsum.experiments.finished_run import FinishedRun
 from graphsum.experiments.system import System
 from graphsum.experiments.system_names import system_name
-from graphsum.experiments.trivial_baselines import trivial_texts
-from graphsum.metrics.scoring import check_metrics
+from graphsum.experiments.trivial_baselines import BASELINES
 from graphsum.metrics.significance import paired_bootstrap
 from graphsum.training.run_folder import Rows
 
@@ -82,41 +82,43 @@ def compare(
     systems = _by_system(runs)
     main_system = _main_system(systems, main)
     main_run = main_system.runs[0]
-    metrics = list(metrics or _usual_metrics(main_run, runs, evaluation))
-    check_metrics(set(metrics) - {"meteor"})
+    task = main_run.task
+    evaluated = set.intersection(*(set(run.kept_scores(evaluation)) for run in runs))
+    metrics = list(metrics or task.compared_metrics(main_run.config, evaluated))
+    for metric in metrics:
+        main_run.config.task.check_metric(metric)
 
     scoring = main_run.config.scoring
-    references = [row["references"] for row in outputs[main_run]]
-    scored = [number for number, texts in enumerate(references) if texts]
+    scored = [number for number, row in enumerate(outputs[main_run]) if task.has_target(row)]
     unrepeated = [number for number in scored if not any(rows[number]["repeat"] for rows in outputs.values())]
 
-    def add_scores(system: System, texts: Sequence[str], kept: dict[str, float]) -> None:
-        rows = [{"text": text, "references": each} for text, each in zip(texts, references, strict=True)]
+    def add_scores(system: System, rows: Rows, kept: dict[str, float]) -> None:
         missing = [name for name in metrics if name not in kept]
-        values = kept | {name: score.value for name, score in scoring.score_rows(rows, missing).items()}
+        found = task.scores([rows[number] for number in scored], missing, scoring)
+        values = kept | {name: score.value for name, score in found.items()}
         for name in metrics:
-            system.scores.setdefault(name, []).append(values[name])
-        system.without_repeats += scoring.score_rows([rows[number] for number in unrepeated], metrics[:1]).values()
+            system.scores.setdefault(name, []).extend([values[name]] if name in values else [])
+        system.without_repeats += task.scores([rows[number] for number in unrepeated], metrics[:1], scoring).values()
 
     for system in systems:
         for run in system.runs:
-            add_scores(system, [row["text"] for row in outputs[run]], run.kept_scores(evaluation))
+            add_scores(system, outputs[run], run.kept_scores(evaluation))
     remarks = _unequal_terms(systems, main_system)
     for system in list(systems):
         for run in system.runs:
             for name, size in run.ensembles(evaluation).items():
                 require_one_test_set({main_run: outputs[main_run], run: run.outputs(name)})
                 systems.append(System(f"{system.name}, ensemble of {size}", []))
-                add_scores(systems[-1], [row["text"] for row in run.outputs(name)], run.kept_scores(name))
+                add_scores(systems[-1], run.outputs(name), run.kept_scores(name))
     try:
-        for name, texts in _trivial_outputs(main_run, evaluation, references).items():
+        for name, rows in _trivial_outputs(main_run, evaluation, _targets(main_run, outputs[main_run])).items():
             systems.append(System(name, []))
-            add_scores(systems[-1], texts, {})
+            add_scores(systems[-1], rows, {})
     except InputError as error:
         systems = [system for system in systems if system.scores]
         remarks.append(f"The baselines that need no training are left out: {error}")
     for system in systems:
-        if system is not main_system and unrepeated:
+        if system is not main_system and system.without_repeats:
             system.p_value = paired_bootstrap(main_system.without_repeats, system.without_repeats)
     doubts = {run.folder.path: cause for run in runs if (cause := run.repeats_unknown(evaluation))}
     if doubts:
@@ -144,7 +146,9 @@ def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
     """Refuse runs whose outputs are for other examples, or are scored in another way."""
     (first, expected), *others = outputs.items()
     for run, rows in others:
-        if [row["references"] for row in rows] != [row["references"] for row in expected]:
+        if run.config.task != first.config.task:
+            raise InputError(f"learned another task than {first.folder.path}", run.folder.path)
+        if _targets(run, rows) != _targets(first, expected):
             raise InputError(f"was evaluated on other examples than {first.folder.path}", run.folder.path)
         if run.config.scoring != first.config.scoring:
             raise InputError(f"has other scoring settings than {first.folder.path}", run.folder.path)
@@ -190,15 +194,6 @@ def _main_system(systems: list[System], name: str | None) -> System:
     return next((by_name[each] for each in (name, *_MAIN_NAMES) if each in by_name), systems[0])
 
 
-def _usual_metrics(main_run: FinishedRun, runs: list[FinishedRun], evaluation: str) -> list[str]:
-    """The metrics of the paper whose BLEU chose the models. METEOR is slow, so only where all runs have it."""
-    chosen = main_run.config.training.metric
-    meteor = ["meteor"] if all("meteor" in run.kept_scores(evaluation) for run in runs) else []
-    if chosen in ("bleu", "chrf++"):
-        return ["bleu", *meteor, "chrf++"]
-    return ["bleu-cn" if chosen == "bleu-cn" else "bleu-ncs", *meteor, "rouge-l"]
-
-
 def _unequal_terms(systems: list[System], main_system: System) -> list[str]:
     """Remarks on systems that were not trained on the same terms as the main one."""
     remarks = []
@@ -220,8 +215,16 @@ def _unequal_terms(systems: list[System], main_system: System) -> list[str]:
     return remarks
 
 
-def _trivial_outputs(run: FinishedRun, evaluation: str, references: list[list[str]]) -> dict[str, list[str]]:
+def _targets(run: FinishedRun, rows: Rows) -> list[Any]:
+    return [row[run.task.target_key] for row in rows]
+
+
+def _trivial_outputs(run: FinishedRun, evaluation: str, targets: list[Any]) -> dict[str, Rows]:
     test = list(run.evaluated_dataset(evaluation).graphs())
-    if [graph.references for graph in test] != references:
+    if list(map(run.config.task.target, test)) != targets:
         raise InputError("the data has changed since the evaluation", run.config.data.root)
-    return trivial_texts(run.dataset("train").graphs(), test)
+    keys = run.task.output_key, run.task.target_key
+    return {
+        name: [dict(zip(keys, pair, strict=True)) for pair in zip(outputs, targets, strict=True)]
+        for name, outputs in BASELINES[run.config.task.name](run.dataset("train").graphs(), test).items()
+    }

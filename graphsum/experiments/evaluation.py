@@ -1,10 +1,11 @@
-"""Generating for a test set, and scoring the result."""
+"""Applying a model to a test set, and scoring the result."""
 
 import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,9 +14,9 @@ from graphsum.datasets.config import Split
 from graphsum.errors import InputError
 from graphsum.files.writing import write_bytes, write_json_lines, write_text
 from graphsum.formats.stored_graphs import SUFFIX
-from graphsum.inference.model import Model
-from graphsum.metrics import DEFAULT_METRICS, Score
-from graphsum.metrics.scoring import check_metrics
+from graphsum.inference.loading import load_model
+from graphsum.inference.trained_model import TrainedModel
+from graphsum.metrics import Score
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import UNSEEN_LABEL, problems
@@ -23,7 +24,7 @@ from graphsum.training.given_data import GivenData, as_given, files_in, staging_
 from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import RunFolder, read_rows
-from graphsum.training.tasks.text import TextTask
+from graphsum.training.tasks import TASKS, Task
 
 OUTPUTS = "outputs.jsonl"
 SCORES = "scores.json"
@@ -37,12 +38,12 @@ class Evaluation:
     """A model's scores on some examples.
 
     Attributes:
-        examples: How many have a reference, and so were scored.
+        examples: How many have a reference or a label, and so were scored.
         repeats: How many of those repeat training input. None where they cannot all be found.
         problems: How many examples were skipped, cut or broken, by cause.
         scores: By metric.
         scores_without_repeats: The same, on the examples that do not repeat training input.
-        decoding: The search's settings.
+        decoding: The search's settings, for a model that writes text.
         step: The training step of the model. None for a bare model folder.
         folder: Where the outputs are kept.
         repeats_unknown: Why `repeats` is None, if it is.
@@ -88,7 +89,7 @@ def evaluate(
     run: str | Path,
     file: GivenData | None = None,
     split: Split = "test",
-    metrics: Sequence[str] = DEFAULT_METRICS,
+    metrics: Sequence[str] = (),
     language: str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
     trust_code: bool = False,
@@ -102,7 +103,7 @@ def evaluate(
         run: A run folder or a model folder, which keeps the outputs.
         file: Files or graphs to evaluate on, in place of a split.
         split: Which of the run's own splits to evaluate on.
-        metrics: Names such as `bleu`.
+        metrics: Names such as `bleu`. By default all of the task's but `meteor`.
         language: For code that names no language, or which of WebNLG's texts to read.
         on_progress: Gets the number of examples that are done, and of all.
         trust_code: Let the folder import its custom encoder.
@@ -110,8 +111,11 @@ def evaluate(
         device: `auto`, `cpu`, `cuda`, `cuda:1` and so on.
         **decoding: Settings such as `beam=1`, in place of the model's own.
     """
-    check_metrics(metrics)
-    model = Model.load_ensemble([run, *together_with], device, trust_code)
+    model = load_model([run, *together_with], device, trust_code)
+    task = TASKS[model.task.name]
+    metrics = metrics or task.default_metrics(model.task.metrics)
+    for metric in metrics:
+        model.task.check_metric(metric)
     folder = RunFolder.around(run)
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file or graphs to evaluate on", folder.path)
@@ -119,15 +123,15 @@ def evaluate(
     step = folder.best_step()
     config = load_saved_config(folder.config) if folder.config.exists() else None
     scoring = config.scoring if config else ScoringConfig()
-    scoring.check(metrics)
+    task.check_metrics(metrics, scoring)
     with staging_folder() as staging:
         files = [] if file is None else files_in(file)
         is_given = file is not None and not files
         if file is not None and is_given:
             files = [staging / GIVEN_GRAPHS]
-            store_graphs(file, files[0], model.members[0].config, model.preprocessing)
+            store_graphs(file, files[0], model.task, model.members[0].config, model.preprocessing)
         dataset = _dataset(folder, config, model, files, split, language)
-        TextTask.check_data(dataset)
+        task.check_data(dataset)
         model.check(dataset.graphs())
         name = f"{'graphs' if is_given else files[0].name}-{dataset.content_key[:8]}" if files else split
         given_graphs = files[0].read_bytes() if is_given else None
@@ -137,15 +141,16 @@ def evaluate(
         seen |= seen_by(member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
-    counts = Counter(problem for problem, _ in problems(dataset, dataset.metadata("num_references")))
+    counts = Counter(problem for problem, _ in problems(dataset))
+    if files or not (config and config.data.corpus):
+        counts.update(dataset.left_out)
     unseen_labels: Counter[str] = Counter()
     rows: list[dict[str, Any]] = []
-    beams = model.search_in_parts(dataset.graphs(), **decoding)
-    for (graph, beam), repeat in zip(beams, is_repeat, strict=True):
-        best = beam[0]
-        row: dict[str, Any] = {"origin": as_given(graph.origin), "text": best.text, "references": graph.references}
-        rows.append(row | {"repeat": repeat, "cut": best.cut})
-        if best.cut:
+    outcomes = task.outcomes(model, dataset.graphs(), **decoding)
+    sizes = dataset.metadata("num_input_nodes").tolist()
+    for (graph, outcome), repeat, size in zip(outcomes, is_repeat, sizes, strict=True):
+        rows.append({"origin": as_given(graph.origin)} | outcome | {"repeat": repeat, "nodes": size})
+        if outcome.get("cut"):
             counts[_CUT_TEXT] += 1
         if labels := model.unseen_labels([graph]):
             counts[UNSEEN_LABEL] += 1
@@ -156,14 +161,18 @@ def evaluate(
     name += "".join(f"-{key}={value}" for key, value in settings if value != getattr(model.decoding, key))
     name += f"{ENSEMBLE}{len(model.members)}" if together_with else ""
     target = folder.evaluations / name
-    earlier_metrics = _keep_earlier_result(target, rows)
+    earlier_metrics = _keep_earlier_result(target, rows, task)
     all_metrics = list(dict.fromkeys([*metrics, *earlier_metrics]))
 
-    scored = [row for row in rows if row["references"]]
+    scored = list(filter(task.has_target, rows))
     unrepeated = [row for row in scored if row["repeat"] is False]
-    scores = scoring.score_rows(scored, all_metrics)
+    scores = task.scores(scored, all_metrics, scoring)
     for number, row in enumerate(scored):
-        row["scores"] = {name: result.per_example[number] for name, result in scores.items()}
+        row["scores"] = {
+            name: score.per_example[number]
+            for name, score in scores.items()
+            if not score.weights or score.weights[number]
+        }
     result = Evaluation(
         examples=len(scored),
         repeats=len(scored) - len(unrepeated) if is_known else None,
@@ -171,8 +180,8 @@ def evaluate(
         scores=scores,
         scores_without_repeats=scores
         if len(unrepeated) == len(scored)
-        else scoring.score_rows(unrepeated, all_metrics),
-        decoding=settings.model_dump(),
+        else task.scores(unrepeated, all_metrics, scoring),
+        decoding=settings.model_dump() if model.task.writes_text else {},
         step=step,
         folder=target,
         unseen_labels=unseen_labels,
@@ -181,17 +190,19 @@ def evaluate(
     if given_graphs:  # for a comparison's baselines
         write_bytes(target / GIVEN_GRAPHS, given_graphs)
     write_json_lines(target / OUTPUTS, rows)
-    write_text(target / "hypotheses.txt", "".join(row["text"] + "\n" for row in rows))
+    if model.task.writes_text:
+        write_text(target / "hypotheses.txt", "".join(row[task.output_key] + "\n" for row in rows))
     write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")
     return result.only(metrics)
 
 
-def _keep_earlier_result(target: Path, rows: list[dict[str, Any]]) -> list[str]:
+def _keep_earlier_result(target: Path, rows: list[dict[str, Any]], task: type[Task]) -> list[str]:
     """Rename a result at `target` that has other outputs. Of one with the same outputs, give the metrics to keep."""
     if not (target / OUTPUTS).exists():
         return []
     earlier = read_rows(target / OUTPUTS)
-    if [(row["text"], row["references"]) for row in earlier] == [(row["text"], row["references"]) for row in rows]:
+    answers = itemgetter(task.output_key, task.target_key)
+    if list(map(answers, earlier)) == list(map(answers, rows)):
         return list(dict.fromkeys(name for row in earlier for name in row.get("scores", ())))
     names = (target.with_name(f"{target.name}.earlier-{number}") for number in itertools.count(1))
     target.rename(next(name for name in names if not name.exists()))
@@ -199,7 +210,7 @@ def _keep_earlier_result(target: Path, rows: list[dict[str, Any]]) -> list[str]:
 
 
 def _dataset(
-    folder: RunFolder, config: Config | None, model: Model, files: list[Path], split: Split, language: str | None
+    folder: RunFolder, config: Config | None, model: TrainedModel, files: list[Path], split: Split, language: str | None
 ) -> GraphDataset:
     if not files:
         assert config is not None
@@ -211,5 +222,7 @@ def _dataset(
         return RunData(folder, config).load(split, model.preprocessing)
     workers = 1 if files[0].name == GIVEN_GRAPHS else None  # a worker that is not forked would run the caller's script
     if config is None:
-        return GraphDataset(files, language, model.preprocessing, workers=workers)
-    return GraphDataset(files, language or config.data.language, model.preprocessing, config.data.cache, workers)
+        return GraphDataset(files, language, model.preprocessing, workers=workers, task=model.task)
+    language = language or config.data.language
+    dataset = GraphDataset(files, language, model.preprocessing, config.data.cache, workers, task=model.task)
+    return dataset.without_repeats() if config.data.remove_repeats else dataset

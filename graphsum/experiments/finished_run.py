@@ -12,6 +12,7 @@ from safetensors import safe_open
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.errors import InputError, reading_own
+from graphsum.examples import TextConfig
 from graphsum.experiments.evaluation import ENSEMBLE, GIVEN_GRAPHS, OUTPUTS, SCORES
 from graphsum.files.reading import read_text
 from graphsum.inference.model_folder import WEIGHTS
@@ -20,6 +21,7 @@ from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
 from graphsum.training.state import saved_progress
+from graphsum.training.tasks import TASKS, Task
 
 
 class FinishedRun:
@@ -61,15 +63,27 @@ class FinishedRun:
         """Equal for runs with the same training and validation data. None if the checkpoint was deleted."""
         return saved_progress(self.folder.last).data_key if self.folder.last.exists() else None
 
+    @property
+    def task(self) -> type[Task]:
+        """What the run learned."""
+        return TASKS[self.config.task.name]
+
+    @property
+    def _plain_preprocessing(self) -> Preprocessing:
+        return Preprocessing() if self.config.task == TextConfig() else self.config.preprocessing
+
     def dataset(self, split: Split) -> GraphDataset:
-        """One of the run's splits with the default preprocessing, whatever the model's own was."""
-        return RunData(self.folder, self.config).load(split, Preprocessing())
+        """One of the run's splits. For text it has the default preprocessing, whatever the model's own was."""
+        return RunData(self.folder, self.config).load(split, self._plain_preprocessing)
 
     def evaluated_dataset(self, evaluation: str) -> GraphDataset:
         """The examples of an evaluation, if they are one of the run's splits or were given as graphs."""
         given = self.folder.evaluations / evaluation / GIVEN_GRAPHS
         if given.exists():
-            return GraphDataset(given, cache_folder=self.config.data.cache, workers=1)
+            dataset = GraphDataset(
+                given, None, self._plain_preprocessing, self.config.data.cache, workers=1, task=self.config.task
+            )
+            return dataset.without_repeats() if self.config.data.remove_repeats else dataset
         if evaluation not in ("test", "valid"):
             raise InputError("they are scored only on a run's own splits, and on graphs given from Python")
         return self.dataset("test" if evaluation == "test" else "valid")

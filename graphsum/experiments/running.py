@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.splits import SPLITS, load_files
+from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
 from graphsum.experiments.progress import TrainingProgress
 from graphsum.files.writing import write_bytes
@@ -39,7 +39,7 @@ def run_training(
     graphs = {split: given for split, given in data.items() if not files_in(given)}
     with staging_folder() as staging:
         for split, given in graphs.items():
-            store_graphs(given, staging / stored_graphs_file(split), config.model, config.preprocessing)
+            store_graphs(given, staging / stored_graphs_file(split), config.task, config.model, config.preprocessing)
         if graphs:
             # They need no parsing, and a worker that is not forked would run the caller's script again.
             config = _with_data(config, root=staging, workers=config.data.workers or 1)
@@ -90,9 +90,11 @@ def _require_same_data(config: Config, folder: RunFolder) -> None:
     keys = dict(zip(SPLITS, saved_progress(folder.last).data_key.split(), strict=False))
     test = folder.path / stored_graphs_file("test")
     if config.data.test and test.exists():
-        keys["test"] = GraphDataset(test, config.data.language, config.preprocessing, config.data.cache).content_key
+        keys["test"] = GraphDataset(
+            test, config.data.language, config.preprocessing, config.data.cache, task=config.task
+        ).content_key
     for split, key in keys.items():
-        if load_files(config.data, config.preprocessing, split).content_key != key:
+        if config.load_files(split).content_key != key:
             raise InputError(
                 f"this run was started on other data as {split}: choose another output folder", folder.path
             )

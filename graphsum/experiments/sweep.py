@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from graphsum.datasets.splits import SPLITS, load_files
+from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
 from graphsum.experiments.evaluation import ENSEMBLE, SCORES
 from graphsum.files.reading import read_text
@@ -39,12 +39,12 @@ class PlannedRun(NamedTuple):
     def _data_line(self) -> str:
         data = self.config.data
         splits = [split for split in SPLITS if data.corpus or getattr(data, split)]
-        keys = [load_files(data, self.config.preprocessing, split).content_key for split in splits]
+        keys = [self.config.load_files(split).content_key for split in splits]
         return f"# data: {' '.join(keys)}\n"
 
 
 def data_overrides(source: Path, data: Path, split_by: str | None = None, others: Sequence[str] = ()) -> list[str]:
-    """The overrides that give a config another setting, a folder of three splits, or one file of records.
+    """The overrides that give a config another setting, a folder of three splits, or a corpus.
 
     Args:
         others: The overrides that will follow these.
@@ -53,12 +53,14 @@ def data_overrides(source: Path, data: Path, split_by: str | None = None, others
         return [f"setting={data.resolve()}"]
     if data.parent.name == "settings" and not data.exists():
         return [f"setting={data}"]
-    if data.is_dir():
+    if (data / "train").is_dir() and (data / "valid").is_dir():
+        return [f"data.{split}={data.resolve() / split if (data / split).is_dir() else 'null'}" for split in SPLITS]
+    if any((data / f"{split}.jsonl").exists() for split in SPLITS):
         return [f"data.{split}={data.resolve() / split}.jsonl" for split in SPLITS]
     corpus = f"data.corpus={data.resolve()}"
     if split_by is None:
         config = load_config(source, [corpus, *others])
-        names_files = load_files(config.data, config.preprocessing, "train").metadata("file").any()
+        names_files = config.load_files("train").metadata("file").any()
         split_by = "null" if names_files else "content"
     return [corpus, f"data.split_by={split_by}"]
 

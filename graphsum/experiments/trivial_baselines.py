@@ -1,11 +1,13 @@
-"""Two systems that need no training. A model that does not beat them has learned little."""
+"""Systems that need no training. A model that does not beat them has learned little."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import torch
 
+from graphsum.examples.labels import NUM_GIVEN, ClassificationConfig, NodeClassificationConfig
 from graphsum.graph.graph import Graph
 from graphsum.graph.subtokens import split_subtokens
 
@@ -19,20 +21,24 @@ def name_template(name: str) -> str:
 
 
 def nearest_texts(training: Iterable[Graph], test: Iterable[Graph]) -> Iterator[str]:
-    """The text of the nearest training graph, by the cosine of TF-IDF vectors over the tokens of nodes and edges."""
+    """The first text of the nearest training graph."""
+    return _nearest(((graph, graph.references[0]) for graph in training if graph.references), test)
+
+
+def _nearest(training: Iterable[tuple[Graph, Any]], test: Iterable[Graph]) -> Iterator[Any]:
+    """The answer of the nearest training graph, by the cosine of TF-IDF vectors over the tokens of nodes and edges."""
     bags = []
-    texts = []
-    for graph in training:
-        if graph.references:
-            bags.append(_bag(graph))
-            texts.append(graph.references[0])
+    answers = []
+    for graph, answer in training:
+        bags.append(_bag(graph))
+        answers.append(answer)
     frequency = Counter(token for bag in bags for token in bag)
     idf = {token: math.log(len(bags) / count) for token, count in frequency.items()}
     matrix = _vectors(bags, idf)
     queries = _vectors([_bag(graph) for graph in test], idf)
     for rows in torch.arange(len(queries)).split(_ROWS_AT_ONCE):
         cosines = matrix @ queries.index_select(0, rows).to_dense().T.contiguous()
-        yield from (texts[row] for row in cosines.argmax(0).tolist())
+        yield from (answers[row] for row in cosines.argmax(0).tolist())
 
 
 def _bag(graph: Graph) -> Counter[str]:
@@ -57,3 +63,35 @@ def trivial_texts(training: Iterable[Graph], test: Sequence[Graph]) -> dict[str,
     """The outputs of each baseline that applies."""
     template = {"name template": [name_template(graph.name) for graph in test]} if test[0].is_code else {}
     return template | {"nearest training example": list(nearest_texts(training, test))}
+
+
+def _trivial_labels(training: Iterable[Graph], test: Sequence[Graph]) -> dict[str, list[Any]]:
+    label_of = ClassificationConfig().target
+    counts: Counter[Any] = Counter()
+
+    def labelled() -> Iterator[tuple[Graph, Any]]:
+        for graph in training:
+            if (label := label_of(graph)) is not None:
+                counts[label] += 1
+                yield graph, label
+
+    nearest = list(_nearest(labelled(), test))
+    outputs = {"most frequent label": [counts.most_common(1)[0][0]] * len(test)}
+    return outputs | ({"nearest training example": nearest} if any(test[0].node_token) else {})
+
+
+def _trivial_node_labels(training: Iterable[Graph], test: Sequence[Graph]) -> dict[str, list[Any]]:
+    labels_of = NodeClassificationConfig().target
+    counts = Counter(label for graph in training for label in labels_of(graph) or () if label is not None)
+    ((label, _),) = counts.most_common(1)
+    return {
+        "most frequent label": [[label] * graph.fields[NUM_GIVEN].value if labels_of(graph) else [] for graph in test]
+    }
+
+
+# By task: from the training and test examples to each baseline's outputs.
+BASELINES: dict[str, Callable[[Iterable[Graph], Sequence[Graph]], dict[str, list[Any]]]] = {
+    "text": trivial_texts,
+    "classification": _trivial_labels,
+    "node-classification": _trivial_node_labels,
+}

@@ -3,15 +3,14 @@
 import hashlib
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from graphsum.formats.reading import graph_from
 from graphsum.formats.records import Code, Record
 from graphsum.graph.encoding import to_bytes
 from graphsum.graph.fields import layout_of
-from graphsum.graph.fingerprint import code_fingerprint, input_fingerprint, remembering
+from graphsum.graph.fingerprint import code_fingerprint, remembering
+from graphsum.graph.graph import Graph
 from graphsum.source.preprocessing import Preprocessing
 
 # All but the graph are one number for each example. From `language` to `field_layouts` they are hashes, or else 0.
@@ -32,12 +31,10 @@ COLUMNS = {
 }
 
 
-def cache_row(preprocessing: Preprocessing, item: tuple[int, Path, Record]) -> dict[str, np.ndarray]:
-    """The row of a record, which comes after the number and the path of its file."""
-    file_number, path, record = item
-    whole = graph_from(path, record, preprocessing.all_tokens)
-    # The same whatever the model reads, since a split may follow from it.
-    key = input_fingerprint(record.graph() if preprocessing.all_tokens else whole)
+def cache_row(
+    preprocessing: Preprocessing, file_number: int, record: Record, whole: Graph, key: int
+) -> dict[str, np.ndarray]:
+    """The row of a graph that was made from a record, whose input has the fingerprint `key`."""
     graph = replace(remembering(key, preprocessing.apply(whole)), origin=record.place)  # a file may move
     code = record.content if isinstance(record.content, Code) else None
     numbers = {
@@ -46,11 +43,11 @@ def cache_row(preprocessing: Preprocessing, item: tuple[int, Path, Record]) -> d
         "fingerprint": key,
         "code_fingerprint": code_fingerprint(code.text, code.language) if code else 0,
         "language": name_hash(code.language if code else "code" if graph.is_code else ""),
-        "references": name_hash("\n".join(record.references)),
+        "references": name_hash("\n".join(whole.references)),
         "file": name_hash(record.file and f"{record.project}\n{record.file}"),
         "project": name_hash(record.project),
         "field_layouts": name_hash(str({name: layout_of(name, value) for name, (value, _) in graph.fields.items()})),
-        "num_references": len(record.references),
+        "num_references": len(whole.references),
         "syntax_error": graph.syntax_error,
         "truncated": graph.truncated,
     }

@@ -2,10 +2,11 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from graphsum.errors import InputError, errors_at
 from graphsum.files.aligned import references_by_row, without_ids
@@ -17,12 +18,14 @@ from graphsum.formats.code_records import aligned_code_records, summaries_file
 from graphsum.formats.dependencies import COLUMNS_HEADER, conllu_records, four_line_records
 from graphsum.formats.json_records import json_records
 from graphsum.formats.records import Code, Record, as_references
+from graphsum.formats.source_records import source_files, source_record
 from graphsum.formats.stored_graphs import stored_records
 from graphsum.formats.text_languages import chosen_labels
 from graphsum.formats.triples import webnlg_labels, webnlg_records
 from graphsum.graph.graph import Graph
+from graphsum.source.languages import language_of
 
-Format = Literal["amr", "code-lines", "conllu", "four-lines", "graphs", "json", "webnlg"]
+Format = Literal["amr", "code-lines", "conllu", "four-lines", "graphs", "json", "source", "webnlg"]
 
 _SUFFIXES: dict[str, Format] = {
     ".amr": "amr", ".penman": "amr", ".conllu": "conllu", ".conllup": "conllu", ".conll": "conllu",
@@ -30,6 +33,7 @@ _SUFFIXES: dict[str, Format] = {
 }  # fmt: skip
 _LINE_READERS = {"amr": amr_records, "conllu": conllu_records, "four-lines": four_line_records}
 _JSON_START = re.compile(r'[\s\[]*(?:\{\s*(?:"|$)|$)')
+_LABEL_FIELDS = ("label", "node_label", "y")
 _XML_START = re.compile(r"\s*<(?:\?xml|!|(?:benchmark|entries|entry)\b)")
 
 
@@ -40,6 +44,8 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
         return _SUFFIXES[suffix]
     if summaries_file(path):
         return "code-lines"
+    if language_of(path) and not has_targets:
+        return "source"
     lines = (line for line in read_lines(path) if COLUMNS_HEADER.match(line) or line.lstrip()[:1] not in ("", "#"))
     first = next(lines, "")
     second = next(lines, "")
@@ -61,12 +67,25 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
     raise InputError(f"not a known layout: docs/data.md lists them{hint}", path)
 
 
-def data_files(path: Path) -> list[Path]:
-    """A file itself, or all files under a folder in the order of their paths, without hidden ones."""
+class DataFiles(NamedTuple):
+    """The files to read. For a folder of code, `skipped` counts what was passed over, by reason."""
+
+    paths: list[Path]
+    skipped: Counter[str]
+
+
+def data_files(
+    path: Path, language: str | None = None, format: Format | None = None, has_targets: bool = False
+) -> DataFiles:
+    """A file itself, the source files under a folder, or if it has none, all but its hidden files, in order."""
     if not path.is_dir():
-        return [path]
+        return DataFiles([path], Counter())
+    if format in (None, "source") and not has_targets:
+        sources, skipped = source_files(path, language)
+        if sources:
+            return DataFiles(sources, skipped)
     files = [file for file in path.rglob("*") if file.is_file() and "/." not in f"/{file.relative_to(path).as_posix()}"]
-    return sorted(set(files) - set(map(summaries_file, files)))
+    return DataFiles(sorted(set(files) - set(map(summaries_file, files))), Counter())
 
 
 def read_records(
@@ -75,6 +94,7 @@ def read_records(
     targets: Sequence[Path] = (),
     format: Format | None = None,
     needs_references: bool = True,
+    files: Sequence[Path] = (),
 ) -> Iterator[tuple[Path, Record]]:
     """Each record of a file, a folder or a pipe, with its file. Files may be gzipped.
 
@@ -83,9 +103,11 @@ def read_records(
         targets: Files with one line for each record, which take the place of the records' own texts.
         format: By default, `format_of` each file.
         needs_references: If not, WebNLG's texts are left out, so that no language has to be chosen.
+        files: What `data_files` gives, if that is known.
     """
     path = rereadable(path)
-    formats = {file: format or format_of(file, bool(targets)) for file in data_files(path)}
+    files = files or data_files(path, language, format, bool(targets)).paths
+    formats = {file: format or format_of(file, bool(targets)) for file in files}
     if not formats:
         raise InputError("holds no files", path)
     if formats.get(path) == "code-lines":  # a blank line is a row there, so the lines are aligned first
@@ -93,9 +115,11 @@ def read_records(
     labels: set[str] = set()
     if needs_references and not targets:
         labels = chosen_labels(_labels_in(formats.items()), language, path)
-    each = (_at_least_one(file, _read(file, name, language, labels)) for file, name in formats.items())
+    each = (_at_least_one(file, _read(file, path, name, language, labels)) for file, name in formats.items())
     records = itertools.chain.from_iterable(each)
-    return _with_targets(records, path, targets) if targets else records
+    if targets:
+        return _with_targets(records, path, targets)
+    return _labelled_by_subfolder(records, path) if path.is_dir() else records
 
 
 def graph_from(path: Path, record: Record, all_tokens: bool = False) -> Graph:
@@ -108,7 +132,11 @@ def graph_from(path: Path, record: Record, all_tokens: bool = False) -> Graph:
 def check_text_language(sources: Sequence[tuple[Path, Format | None]], language: str | None) -> None:
     """Refuse files and folders, each with its format if that is set, whose texts would mix languages."""
     if len(sources) > 1 and not language:  # `read_records` judges each by itself
-        files = ((file, format or format_of(file)) for path, format in sources for file in data_files(path))
+        files = (
+            (file, format or format_of(file))
+            for path, format in sources
+            for file in data_files(path, None, format).paths
+        )
         chosen_labels(_labels_in(files), language, " with ".join(str(path) for path, _ in sources))
 
 
@@ -134,7 +162,18 @@ def _of_readable_size(path: Path, record: Record) -> Record:
     return record
 
 
-def _read(path: Path, format: Format, language: str | None, labels: Collection[str]) -> Iterator[Record]:
+def _labelled_by_subfolder(records: Iterator[tuple[Path, Record]], folder: Path) -> Iterator[tuple[Path, Record]]:
+    """A record without a text or a label gets the name of the subfolder that it lies in as its label."""
+    for file, record in records:
+        *subfolders, _ = file.parts[len(folder.parts) :]
+        if subfolders and not record.references and record.values.keys().isdisjoint(_LABEL_FIELDS):
+            record = replace(record, values={**record.values, "label": subfolders[0]})
+        yield file, record
+
+
+def _read(path: Path, top: Path, format: Format, language: str | None, labels: Collection[str]) -> Iterator[Record]:
+    if format == "source":
+        return iter([source_record(path, top, language)])
     if format == "graphs":
         return stored_records(path)
     if format == "json":

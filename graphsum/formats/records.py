@@ -17,11 +17,12 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Code:
-    """A function that is not parsed yet, so that a worker can do that."""
+    """A function or a source file that is not parsed yet, so that a worker can do that."""
 
     text: str
     language: str
     qualified_name: str = ""
+    is_file: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Record:
         place: Follows the file's path in messages, as `:12` does.
         file, project: Where the example says that it comes from, by which a corpus is split.
         values: The values that become the graph's own fields.
+        unreadable: For a source file in a folder, why it could not be read, if so.
     """
 
     content: Graph | Code
@@ -40,6 +42,7 @@ class Record:
     file: str = ""
     project: str = ""
     values: Mapping[str, Any] = field(default_factory=dict)
+    unreadable: str = ""
 
     def graph(self, all_tokens: bool = False) -> Graph:
         """The graph with its references. `all_tokens` matters only to code that is not parsed yet."""

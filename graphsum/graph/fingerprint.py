@@ -9,6 +9,7 @@ import numpy as np
 
 from graphsum.errors import InputError, reading_own
 from graphsum.files.writing import replacing
+from graphsum.graph.features import features_of
 from graphsum.graph.graph import Graph
 
 FINGERPRINTS = "training-fingerprints.npy"  # in a run folder or a model folder
@@ -16,7 +17,9 @@ FINGERPRINTS = "training-fingerprints.npy"  # in a run folder or a model folder
 
 def fingerprint(graph: Graph) -> int:
     """A 63-bit hash of a graph. It ignores the layout and comments of code, and the order of labelled edges."""
-    if graph.edge_token is not None:
+    if (features := features_of(graph)) is not None:
+        content = features.astype("<f4").tobytes() + graph.edge_index.astype("<i8").tobytes()
+    elif graph.edge_token is not None:
         nodes = list(zip(graph.node_token, graph.node_position.tolist(), strict=True))
         edges = zip(*graph.edge_index.tolist(), graph.edge_token, strict=True)
         triples = sorted((nodes[source], label, nodes[target]) for source, target, label in edges)

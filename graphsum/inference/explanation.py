@@ -28,9 +28,9 @@ class Explanation(NamedTuple):
 @torch.no_grad()
 def explain(model: Model, data: Data) -> Explanation:
     """Generate a text for a graph, and trace each of its words back to the nodes."""
+    (text,) = model.generate(data)
     network = model.network
     assert isinstance(network, GraphToSequence)
-    (text,) = model.generate(data)
     words = text.split()
     graph = model.preprocessing.apply(model.to_graphs(data)[0])
     spellings = [model.vocabulary.encode(word) for word in words]

@@ -13,9 +13,7 @@ import torch
 from graphsum.errors import InputError
 from graphsum.formats.reading import graph_from, read_records
 from graphsum.graph.graph import Graph
-from graphsum.hardware import resolve_device
 from graphsum.inference.hypothesis import Hypothesis
-from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.search import mean_probability, search
 from graphsum.inference.search_options import SearchOptions
 from graphsum.inference.summarizing import parse_sources, summary_record
@@ -31,28 +29,6 @@ _WINDOW = 512  # graphs that are sorted by size together, before their results c
 
 class Model(TrainedModel[Generator]):
     """A generator with its vocabulary and preprocessing, or an ensemble of several. `graphsum.load` gives one."""
-
-    @classmethod
-    def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> "Model":
-        """Load a model folder, or the best model of a run folder. A custom encoder needs `trust_code`."""
-        found = ModelFolder.find(folder)
-        config = found.config()
-        vocabulary = found.vocabulary()
-        if config.model.encoder.name == "custom":
-            config.model.encoder.check_loading(found.path, trust_code)
-        network = found.network(config.model, vocabulary).to(resolve_device(device))
-        return cls(network, vocabulary, config.preprocessing, config.decoding)
-
-    @classmethod
-    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> "Model":
-        """Load models that decode with the mean of their probabilities, and with the first one's settings."""
-        first, *others = (cls.load(folder, device, trust_code) for folder in folders)
-        for folder, other in zip(folders[1:], others, strict=True):
-            if (other.vocabulary.to_json(), other.preprocessing) != (first.vocabulary.to_json(), first.preprocessing):
-                cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
-                raise InputError(f"{cause}: an ensemble's models need the same data and settings for those", folder)
-            first.members += other.members
-        return first
 
     def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
         """Write a text for each graph, by beam search or by sampling.

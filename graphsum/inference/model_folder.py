@@ -13,11 +13,12 @@ from torch import Tensor
 
 from graphsum.datasets import Preprocessing
 from graphsum.errors import InputError, reading_own
+from graphsum.examples import TaskConfig, TextConfig
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_bytes, write_text
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
-from graphsum.models import DecodingConfig, Generator, ModelConfig
-from graphsum.models.building import build_generator
+from graphsum.models import DecodingConfig, ModelConfig, Network
+from graphsum.models.building import NETWORKS
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
 
@@ -33,6 +34,7 @@ class SavedConfig(Settings):
     """The content of a model folder's config.json."""
 
     format_version: int = FORMAT_VERSION
+    task: TaskConfig = TextConfig()
     preprocessing: Preprocessing
     model: ModelConfig
     decoding: DecodingConfig
@@ -69,9 +71,9 @@ class ModelFolder:
         with self._reading():
             return Vocabulary.from_json(read_text(self.path / TOKENIZER))
 
-    def network(self, config: ModelConfig, vocabulary: Vocabulary) -> Generator:
+    def network(self, config: SavedConfig, vocabulary: Vocabulary) -> Network:
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
-            network = build_generator(config, vocabulary)
+            network = NETWORKS[config.task.name](config.model, vocabulary)
         with self._reading():
             network.load_state_dict(self.weights())
         if name := first_non_finite(dict(network.named_parameters())):  # a buffer, such as a mask, may hold infinity

@@ -3,10 +3,10 @@
 import copy
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import torch
@@ -17,8 +17,10 @@ from graphsum.datasets import Preprocessing, batches_by_size
 from graphsum.datasets.batching import parts_by_pieces
 from graphsum.datasets.graph_dataset import graphs_for
 from graphsum.errors import InputError
+from graphsum.examples import AnyTask, TextConfig
 from graphsum.graph.fingerprint import input_fingerprint, remembering
 from graphsum.graph.graph import Graph
+from graphsum.hardware import resolve_device
 from graphsum.inference.model_folder import ModelFolder, SavedConfig
 from graphsum.inference.tensor_files import first_non_finite
 from graphsum.models import DecodingConfig, Encoder, GraphBatch, Network
@@ -32,6 +34,7 @@ _BATCH_SIZE = 64
 _CPU_BATCH_NODES = 4096  # more would cost memory and gain no speed
 _CPU_BATCH_PIECES = 16_384  # with padding
 _GPU_BATCH_PIECES = 65_536
+_WRITES_TEXT = "this model writes text: use `graphsum generate` or `graphsum summarize`, or the methods of those names"
 
 AnyNetwork = TypeVar("AnyNetwork", bound=Network)
 
@@ -47,11 +50,14 @@ class TrainedModel(Generic[AnyNetwork]):
     """A network with its vocabulary and preprocessing.
 
     Attributes:
+        task: What the model does, as a config's `task` section.
         members: The networks that predict together. All but an ensemble have just `network`.
         vocabulary: Maps tokens and texts to ids.
         preprocessing: What is done to a graph before the network reads it.
         decoding: The stored settings of the search.
     """
+
+    task: ClassVar[AnyTask] = TextConfig()
 
     def __init__(
         self, network: AnyNetwork, vocabulary: Vocabulary, preprocessing: Preprocessing, decoding: DecodingConfig
@@ -61,16 +67,52 @@ class TrainedModel(Generic[AnyNetwork]):
         self.preprocessing = preprocessing
         self.decoding = decoding
 
+    @classmethod
+    def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> Self:
+        """Load a model folder, or the best model of a run folder. A custom encoder needs `trust_code`."""
+        found = ModelFolder.find(folder)
+        config = found.config()
+        if config.task != cls.task:
+            raise InputError(f"holds a model for {config.task.name}, and one for {cls.task.name} is needed", folder)
+        vocabulary = found.vocabulary()
+        if config.model.encoder.name == "custom":
+            config.model.encoder.check_loading(found.path, trust_code)
+        network = found.network(config, vocabulary).to(resolve_device(device))
+        return cls(cast(AnyNetwork, network), vocabulary, config.preprocessing, config.decoding)
+
+    @classmethod
+    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> Self:
+        """Load models that choose by the mean of their probabilities, and with the first one's settings."""
+        first, *others = (cls.load(folder, device, trust_code) for folder in folders)
+        for folder, other in zip(folders[1:], others, strict=True):
+            if (other.vocabulary.to_json(), other.preprocessing) != (first.vocabulary.to_json(), first.preprocessing):
+                cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
+                raise InputError(f"{cause}: an ensemble's models need the same data and settings for those", folder)
+            first.members += other.members
+        return first
+
+    def predict(self, graphs: Graphs, details: bool = False) -> list[Any]:
+        """A model of the task `text` refuses this. `Predictor` has it for the others."""
+        raise InputError(_WRITES_TEXT)
+
+    def predict_file(
+        self, path: str | Path, language: str | None = None, on_unreadable: Callable[[InputError], object] | None = None
+    ) -> Iterator[tuple[Graph, dict[str, Any]]]:
+        """A model of the task `text` refuses this. `Predictor` has it for the others."""
+        raise InputError(_WRITES_TEXT)
+
     @property
     def network(self) -> AnyNetwork:
         """The model's `torch.nn.Module`. An ensemble has several, and raises an `InputError`."""
         if len(self.members) > 1:
-            raise InputError("an ensemble can only generate and score: load its models one by one for this")
+            raise InputError("an ensemble can only generate, score and predict: load its models one by one for this")
         return self.members[0]
 
     def save(self, folder: str | Path, dtype: torch.dtype = torch.float32) -> None:
         """Write a model folder. `torch.float16` halves its size, and it still runs in float32."""
-        config = SavedConfig(preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding)
+        config = SavedConfig(
+            task=self.task, preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding
+        )
         own = self.network.state_dict()
         weights = {name: weight.to(dtype) if weight.is_floating_point() else weight for name, weight in own.items()}
         if (name := first_non_finite(weights)) and own[name].isfinite().all():
@@ -88,7 +130,7 @@ class TrainedModel(Generic[AnyNetwork]):
 
     def to_graphs(self, graphs: Graphs, preprocessing: Preprocessing | None = None) -> list[Graph]:
         """Convert a caller's `Data`. Edge labels in tensors are refused, unless a custom encoder can read them."""
-        converted = graphs_for(preprocessing or self.preprocessing, graphs)
+        converted = graphs_for(preprocessing or self.preprocessing, graphs, not self.task.writes_text)
         if all(network.config.encoder.name != "custom" for network in self.members):
             refuse_labels_in_tensors(converted)
         return converted
@@ -143,10 +185,10 @@ class TrainedModel(Generic[AnyNetwork]):
         prepared = [self.preprocessing.apply(graph) for graph in graphs]
         self.check(prepared)
         warn_of_unseen_labels(self.unseen_labels(prepared))
-        came_cut = [graph.truncated and graph.num_nodes < self.preprocessing.max_nodes for graph in graphs]
+        came_cut = [graph.truncated and graph.num_nodes < self._max_nodes for graph in graphs]
         warn_of_graphs(came_cut, "the code was already cut, to fewer nodes than the model reads")
         is_truncated = [graph.truncated and not before for graph, before in zip(prepared, came_cut, strict=True)]
-        warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self.preprocessing.max_nodes:,}")
+        warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self._max_nodes:,}")
         return prepared
 
     def _prepare_whole(self, graphs: Graphs, max_nodes: int | None) -> list[Graph]:
@@ -163,7 +205,7 @@ class TrainedModel(Generic[AnyNetwork]):
                 self.check([graph])
             except InputError as error:
                 is_known_code = graph.is_code and self.vocabulary.labels["types"]
-                if is_known_code and graph.num_nodes > self.preprocessing.max_nodes:
+                if is_known_code and graph.num_nodes > self._max_nodes:
                     raise InputError(f"{error.cause}: cut the tree with embed's max_nodes", error.path) from None
                 raise
         warn_of_unseen_labels(self.unseen_labels(prepared))
@@ -173,6 +215,10 @@ class TrainedModel(Generic[AnyNetwork]):
         """All graphs, in batches of similar size."""
         for rows in self._groups(graphs, targets):
             yield from self._batches_of(rows, graphs, targets)
+
+    @property
+    def _max_nodes(self) -> int:
+        return self.preprocessing.max_nodes or sys.maxsize
 
     @property
     def _device(self) -> torch.device:

@@ -35,12 +35,14 @@ class Score:
     """A score from 0 to 100, what exactly it is, and each example's own.
 
     For `bleu`, `bleu_counts` has each example's four matches, four totals, length and reference's length.
+    Where examples count unequally, the score is the mean under their `weights`. One of weight 0 has no own score.
     """
 
     value: float
     variant: str
     per_example: list[float]
     bleu_counts: Sequence[Sequence[int]] = ()
+    weights: Sequence[float] = ()
 
 
 def check_metrics(metrics: Iterable[str]) -> None:

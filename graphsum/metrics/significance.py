@@ -25,6 +25,9 @@ def paired_bootstrap(first: Sequence[Score], second: Sequence[Score]) -> float:
 
 def _reweighted(score: Score, weights: np.ndarray) -> np.ndarray:
     """The score of each resample. Corpus BLEU is computed anew, and any other is the mean of the examples' own."""
+    if score.weights:
+        totals = weights @ np.array(score.weights)
+        return weights @ np.multiply(score.per_example, score.weights) / np.where(totals, totals, 1)
     if not score.bleu_counts:
         return weights @ np.array(score.per_example) / weights.shape[1]
     sums = weights @ np.array(score.bleu_counts)

@@ -21,7 +21,7 @@ class Preprocessing(Settings):
     relations: tuple[str, ...] = ()
     split_subtokens: bool = True
     enclosing_name: bool = False
-    max_nodes: PositiveInt = 200
+    max_nodes: PositiveInt | None = 200
     levi_graph: bool = False
     plain_entities: bool = False
     max_target_length: PositiveInt = 256
@@ -43,7 +43,7 @@ class Preprocessing(Settings):
             if getattr(self, name) and (has_new_nodes or name not in graph.preprocessed):
                 graph = step(graph)
                 has_new_nodes = True
-        return truncate(graph, self.max_nodes) if graph.is_code else graph
+        return truncate(graph, self.max_nodes) if graph.is_code and self.max_nodes else graph
 
 
 def _with_plain_entities(graph: Graph) -> Graph:

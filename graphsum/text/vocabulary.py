@@ -24,7 +24,7 @@ from graphsum.text.targets import target_text
 from graphsum.text.token_table import TokenTable, by_frequency
 
 Piece = tuple[int, int, int]  # its id, its style, and its rank in the node
-Labels = dict[str, list[str]]  # the syntax "types" and the edges' "roles"
+Labels = dict[str, list[Any]]  # the syntax "types" and the edges' "roles"; a head's "classes" and "features" of x
 
 _RESERVED = ("<unk>", "<s>", "</s>")
 # A style is one of these, plus 3 if no space comes before the word.

@@ -14,19 +14,25 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    TypeAdapter,
+    ValidationError,
     model_validator,
 )
 from ruamel.yaml import YAML
 
-from graphsum.datasets.config import DataConfig, as_list
+from graphsum.datasets import GraphDataset
+from graphsum.datasets.config import DataConfig, Split, as_list
+from graphsum.datasets.splits import load_files
 from graphsum.errors import InputError
+from graphsum.examples import TaskConfig, TextConfig
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.encoders.given_classes import UNIMPORTABLE
-from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
+from graphsum.settings import Probability, Settings
 from graphsum.source.preprocessing import Preprocessing
 from graphsum.text.vocabulary import VocabularyConfig
+from graphsum.training.config_layers import merged
 from graphsum.training.objectives import ObjectiveConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
 
@@ -39,18 +45,14 @@ _FREE_KEYS = (
 )  # fmt: skip
 _MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
+_BATCH_NODES = 4096  # for the tasks that cut nothing
+_UNUSED_DECODER = {"heads": 1, "copying": False}  # fits any width and vocabulary
 
 
 def _training_device(name: str) -> str:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
         raise ValueError(f"must be auto, cpu, cuda, or one GPU such as cuda:1, not {name!r}")
     return name
-
-
-class TextConfig(Settings):
-    """A config's `task` section for the default task, which has no settings but its name."""
-
-    name: Literal["text"] = "text"
 
 
 class OptimizerConfig(Settings):
@@ -70,6 +72,7 @@ class TrainingConfig(Settings):
     """A config's `training` section: batches, budgets, validation and hardware."""
 
     batch_size: PositiveInt = 64
+    batch_nodes: PositiveInt | None = None
     micro_batches: PositiveInt = 1
     label_smoothing: Probability = 0.1
     renaming: Probability = 0.0
@@ -79,7 +82,7 @@ class TrainingConfig(Settings):
     max_steps: PositiveInt | None = None
     max_minutes: PositiveFloat | None = None
     validate_every: PositiveInt = 1
-    metric: Literal["bleu", "chrf++", "bleu-ncs", "bleu-cn", "rouge-l", "meteor", "loss"] = "bleu-ncs"
+    metric: str = "bleu-ncs"
     patience: PositiveInt | None = 10
     checkpoint_minutes: NonNegativeFloat = 5.0
     device: Annotated[str, AfterValidator(_training_device)] = "auto"
@@ -128,7 +131,7 @@ class Config(Settings):
     output: Path
     seed: NonNegativeInt = 0
     start_from: str | None = None
-    task: Annotated[TextConfig, BY_NAME, named_by_default("task")] = TextConfig()
+    task: TaskConfig = TextConfig()
     data: DataConfig
     preprocessing: Preprocessing = Preprocessing()
     vocabulary: VocabularyConfig = VocabularyConfig()
@@ -138,6 +141,36 @@ class Config(Settings):
     training: TrainingConfig = TrainingConfig()
     decoding: DecodingConfig = DecodingConfig()
     scoring: ScoringConfig = ScoringConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_defaults_of_the_task(cls, values: Any) -> Any:
+        try:
+            task = TypeAdapter(TaskConfig).validate_python(values["task"])
+        except (KeyError, TypeError, ValidationError):
+            return values  # which have the default task, or get their error later
+        defaults = task.defaults()
+        training = values.get("training", {})
+        if task != TextConfig() and isinstance(training, dict) and "batch_size" not in training:
+            defaults = merged(defaults, {"training": {"batch_nodes": _BATCH_NODES}})
+        if not task.writes_text:
+            defaults = merged(defaults, {"model": {"decoder": _UNUSED_DECODER}})
+        return merged(defaults, values)
+
+    @model_validator(mode="after")
+    def _the_settings_fit_the_task(self) -> Self:
+        if self.training.metric not in (choices := (*self.task.metrics, "loss")):
+            cause = f"the task {self.task.name} has no metric {self.training.metric!r}"
+            raise ValueError(f"training.metric: {cause}: choose from {', '.join(choices)}")
+        only_for_text = {
+            "training.renaming": self.training.renaming,
+            "training.name_hiding": self.training.name_hiding,
+            f"the {self.objective.name} objective": self.objective.name != "likelihood",
+        }
+        for setting, is_used in only_for_text.items():
+            if is_used and self.task != TextConfig():
+                raise ValueError(f"{setting} is only for the task text, not for {self.task.name}")
+        return self
 
     @model_validator(mode="after")
     def _copying_needs_subwords(self) -> Self:
@@ -167,6 +200,10 @@ class Config(Settings):
     def base(self) -> ModelFolder | None:
         """The model whose vocabulary and weights the run starts from."""
         return model_named(self.start_from) if self.start_from else None
+
+    def load_files(self, split: Split, preprocessing: Preprocessing | None = None) -> GraphDataset:
+        """The task's examples from a split's own files, or from the whole corpus."""
+        return load_files(self.data, preprocessing or self.preprocessing, split, self.task)
 
     def to_yaml(self) -> str:
         """Every setting as YAML, with paths that hold from any working folder."""

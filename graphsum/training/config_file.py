@@ -184,6 +184,10 @@ def _inheriting(layers: list[Values]) -> Values:
     is_gone = name != BUNDLED_NAME and not Path(located).exists() and saved.exists()
     source = load_saved_config(saved) if is_gone else model_named(located).config()
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
+    if values.get("task", {}) in ({}, None):
+        inherited["task"] = source.task.model_dump()
+    elif values["task"] != source.task.model_dump():  # how much is read depends on the task
+        del inherited["preprocessing"]["max_nodes"]
     inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
     kinds = DEFAULT_KINDS | {part: inherited["model"][part]["name"] for part in ("encoder", "decoder")}
     values = reduce(partial(merged, kinds=kinds), layers)

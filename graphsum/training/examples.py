@@ -1,54 +1,78 @@
 """A dataset as examples to learn from: one for each target of each graph."""
 
+import math
 from collections.abc import Iterator
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from graphsum.datasets import GraphDataset, batches_by_size
+from graphsum.datasets.batching import batches_by_nodes, count_batches_by_nodes
+from graphsum.inference.trained_model import TrainedModel
 from graphsum.models import GraphBatch
 from graphsum.training.tasks.base import Example, Task
 
 UNSEEN_LABEL = "with an edge label that the vocabulary lacks (all such are read as one)"
 
 
+class Problem(NamedTuple):
+    """What happens to a graph that is not used as it stands."""
+
+    origin: str
+    problem: str
+
+
 class Examples:
-    """One split of a run's data."""
+    """One split of a run's data. With `training.batch_nodes`, that sizes its batches in place of `batch_size`."""
 
     def __init__(self, dataset: GraphDataset, task: Task, is_training: bool) -> None:
         self.dataset = dataset
         self.task = task
         self.is_training = is_training
-        self.num_targets = task.count_targets(dataset).astype(np.int64)
+        self.num_targets = dataset.metadata("num_targets").astype(np.int64)
         self._graph = np.repeat(np.arange(len(dataset)), self.num_targets)
         self._target = np.arange(len(self._graph)) - (self.num_targets.cumsum() - self.num_targets)[self._graph]
         self._size = dataset.metadata("num_nodes")[self._graph]
+        self._batch_nodes = task.config.training.batch_nodes
 
     def __len__(self) -> int:
         return len(self._graph)
 
+    def count_batches(self, batch_size: int) -> int:
+        """How many batches every epoch has."""
+        if self._batch_nodes:
+            return count_batches_by_nodes(self._size, self._batch_nodes)
+        return math.ceil(len(self) / batch_size)
+
     def batches(self, batch_size: int, order: np.random.Generator | None = None) -> list[np.ndarray]:
+        if self._batch_nodes:
+            return batches_by_nodes(self._size, self._batch_nodes, order)
         return batches_by_size(self._size, batch_size, order)
 
     def collate(self, rows: np.ndarray) -> GraphBatch:
         graphs = map(self.dataset.graph, self._graph[rows].tolist())
         return self.task.collate(list(map(Example, graphs, self._target[rows].tolist())), self.is_training)
 
-    @cached_property
-    def problems(self) -> list[tuple[str, int]]:
-        """The dataset's problems, the task's, and unknown edge labels, each with the row of its graph."""
-        found = list(problems(self.dataset, self.num_targets))
-        for row, graph in enumerate(self.dataset.graphs()):
-            found += [(problem, row) for problem in self.task.problems(graph)]
-            if self.task.vocabulary.unseen_labels(graph):
-                found.append((UNSEEN_LABEL, row))
+    def check(self, model: TrainedModel) -> list[Problem]:
+        """Refuse a graph that the model cannot read, and give the problems of the others.
+
+        This reads every graph, so a run does it once and keeps the result.
+        """
+        found = [Problem(self.dataset.graph(row).origin, problem) for problem, row in problems(self.dataset)]
+        for graph in self.dataset.graphs():
+            model.check([graph])
+            found += [Problem(graph.origin, problem) for problem in self.task.problems(graph)]
+            if graph.edge_token and self.task.vocabulary.unseen_labels(graph):
+                found.append(Problem(graph.origin, UNSEEN_LABEL))
         return found
 
 
-def problems(dataset: GraphDataset, num_targets: np.ndarray) -> Iterator[tuple[str, int]]:
+def problems(dataset: GraphDataset) -> Iterator[tuple[str, int]]:
     """What happens to each graph that is not used as it stands, with its row."""
+    is_unreadable = dataset.metadata("unreadable")
     for problem, is_affected in (
-        ("without a reference (skipped)", num_targets == 0),
+        (f"without {dataset.task.target_name} (skipped)", (dataset.metadata("num_targets") == 0) & ~is_unreadable),
+        ("unreadable (skipped)", is_unreadable),
         ("with a syntax error (read as far as it parses)", dataset.metadata("syntax_error")),
         ("too large (cut)", dataset.metadata("truncated")),
     ):

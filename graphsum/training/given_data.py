@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from graphsum.datasets import Preprocessing
 from graphsum.datasets.graph_dataset import graphs_for
 from graphsum.errors import InputError, errors_at
+from graphsum.examples import AnyTask, TextConfig
 from graphsum.formats.stored_graphs import SUFFIX, write_graphs
 from graphsum.graph.graph import Graph
 from graphsum.models import ModelConfig
@@ -29,17 +30,20 @@ def files_in(data: GivenData) -> list[Path]:
     return [Path(entry) for entry in entries] if all(isinstance(entry, str | PathLike) for entry in entries) else []
 
 
-def store_graphs(data: GivenData, path: Path, model: ModelConfig, preprocessing: Preprocessing) -> None:
+def store_graphs(data: GivenData, path: Path, task: AnyTask, model: ModelConfig, preprocessing: Preprocessing) -> None:
     """Check a caller's graphs and write them to `path`, which is named after the caller's argument."""
     name = path.name.removesuffix(SUFFIX)
     if not isinstance(data, Iterable):
         raise InputError(f"must be files or a sequence of Data, not {type(data).__name__}", name)
     try:
-        graphs = graphs_for(preprocessing, data)
+        graphs = graphs_for(task.input_preprocessing(preprocessing), data, not task.writes_text)
     except InputError as error:
         raise InputError(str(error), name) from None
     graphs = [replace(graph, origin=f"{name}[{number}]") for number, graph in enumerate(graphs)]
-    _require_references(graphs, name)
+    if not graphs:
+        raise InputError("holds no graphs", name)
+    if task == TextConfig():
+        _require_references(graphs, name)
     if model.encoder.name != "custom":
         refuse_labels_in_tensors(graphs)
     with errors_at(name):
@@ -48,8 +52,6 @@ def store_graphs(data: GivenData, path: Path, model: ModelConfig, preprocessing:
 
 
 def _require_references(graphs: list[Graph], name: str) -> None:
-    if not graphs:
-        raise InputError("holds no graphs", name)
     for graph in graphs:
         if not all(isinstance(text, str) for text in graph.references):
             raise InputError("`references` must be a list of strings", graph.origin)

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import Counter
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from graphsum.training.host import keeping_host_state, noting_signals
 from graphsum.training.observer import Observer
 from graphsum.training.processes import Processes, start_processes
 from graphsum.training.run_folder import RunFolder, best_entry
-from graphsum.training.setting_up import load_datasets, resume, start
+from graphsum.training.setting_up import count_problems, load_datasets, resume, start
 from graphsum.training.state import Progress
 from graphsum.training.tasks import TASKS
 from graphsum.training.tracking import Tracking
@@ -62,7 +61,7 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
 
 def _train(config: Config, observer: Observer, tracking: Tracking, processes: Processes) -> Outcome:
     folder = RunFolder(config.output)
-    TASKS[config.task.name].check_metric(config.training.metric)
+    TASKS[config.task.name].check_metrics({config.training.metric} - {"loss"}, config.scoring)
     processes.from_main(lambda: folder.check(config))
     processes.from_main(lambda: None if folder.last.exists() else check_base(config))
     datasets = load_datasets(config, folder, processes)
@@ -73,8 +72,11 @@ def _train(config: Config, observer: Observer, tracking: Tracking, processes: Pr
                 observer.remarked(_READ_DIFFERENTLY)
         else:
             trainer = start(config, folder, datasets, processes)
-        for split, examples in trainer.splits.items():
-            observer.read(split, len(examples.dataset), Counter(problem for problem, _ in examples.problems))
+        for split, examples in () if processes.rank else trainer.splits.items():
+            problems = count_problems(folder, split)
+            if split == "train" or not config.data.corpus:
+                problems.update(examples.dataset.left_out)
+            observer.read(split, len(examples.dataset), problems)
         tracking.start(trainer.state.progress.history)
         observer.started(trainer)
         with noting_signals() as interrupted:

@@ -11,7 +11,7 @@ import torch
 
 from graphsum.datasets import GraphDataset, Preprocessing
 from graphsum.datasets.config import Split
-from graphsum.datasets.splits import SPLITS, load_files, split_corpus
+from graphsum.datasets.splits import SPLITS, split_corpus
 from graphsum.errors import InputError, reading_own
 from graphsum.graph.fingerprint import load_fingerprints
 from graphsum.inference.tensor_files import load_tensors, save_tensors
@@ -91,7 +91,7 @@ class RunData:
 
     def load(self, split: Split, preprocessing: Preprocessing | None = None) -> GraphDataset:
         """One of the run's splits, by default with its own preprocessing."""
-        dataset = load_files(self.config.data, preprocessing or self.config.preprocessing, split)
+        dataset = self.config.load_files(split, preprocessing)
         return dataset[self.rows(dataset)[split]] if self.config.data.corpus else dataset
 
     def rows(self, corpus: GraphDataset) -> SplitRows:

@@ -2,21 +2,23 @@
 
 import copy
 import math
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from torch import Tensor
+
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.splits import load_files, split_corpus
+from graphsum.datasets.splits import split_corpus
 from graphsum.errors import InputError
 from graphsum.files.writing import write_json_lines, write_text
 from graphsum.graph.fingerprint import save_fingerprints
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
-from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config
 from graphsum.training.processes import Processes
 from graphsum.training.repeats import seen_by_base, seen_in
 from graphsum.training.run_data import DataRecord, RunData, SplitRows, checksum
-from graphsum.training.run_folder import RunFolder, best_entry
+from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
 from graphsum.training.tasks import TASKS
 from graphsum.training.trainer import Trainer
 
@@ -31,8 +33,8 @@ class Datasets(NamedTuple):
 
 def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Datasets:
     """Read a run's splits. A run that resumes keeps its split of a corpus."""
-    training = load_files(config.data, config.preprocessing, "train")
-    validation = training if config.data.corpus else load_files(config.data, config.preprocessing, "valid")
+    training = config.load_files("train")
+    validation = training if config.data.corpus else config.load_files("valid")
     if len(set(processes.join([(training.content_key, validation.content_key)]))) > 1:
         raise InputError("the machines do not have the same data", config.data.root)
     rows: SplitRows = {}
@@ -50,12 +52,10 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
 
 def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Processes) -> Trainer:
     """Build a new run's trainer, and write its folder with a first checkpoint."""
-    vocabulary = processes.from_main(lambda: _first_vocabulary(config, datasets.training))
+    vocabulary = processes.from_main(lambda: TASKS[config.task.name].fit_vocabulary(config, datasets.training))
     trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
-    if weights := processes.from_main(lambda: base.weights() if (base := config.base) else None):
+    if weights := processes.from_main(lambda: _starting_weights(base, trainer) if (base := config.base) else None):
         trainer.start_from(weights)
-    trainer.model.check(datasets.training.graphs())
-    trainer.model.check(datasets.validation.graphs())
     processes.from_main(lambda: _start_folder(trainer, folder, datasets))
     return trainer
 
@@ -66,17 +66,39 @@ def resume(config: Config, folder: RunFolder, datasets: Datasets, processes: Pro
     trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
     trainer.state.restore(folder.last, processes)
     is_unchanged = _reads_as_before(trainer, folder, datasets)
-    processes.from_main(lambda: _update_folder(trainer, folder))
+    processes.from_main(lambda: _update_folder(trainer, folder, is_unchanged))
     return trainer, is_unchanged
 
 
-def _first_vocabulary(config: Config, training: GraphDataset) -> Vocabulary:
-    if base := config.base:
-        return base.vocabulary()
-    return Vocabulary.fit(training.graphs(), config.vocabulary, config.preprocessing)
+def count_problems(folder: RunFolder, split: str) -> Counter[str]:
+    """How many graphs of a split have each problem, as the run found when it started."""
+    return Counter(row["problem"] for row in read_rows(folder.problems) if row["split"] == split)
+
+
+def _starting_weights(base: ModelFolder, trainer: Trainer) -> dict[str, Tensor]:
+    """All of a model's weights. Of one with another task or other classes, those of its embedding and encoder."""
+    weights = base.weights()
+    writes_text = base.config().task.writes_text and trainer.config.task.writes_text
+    has_same_classes = base.vocabulary().labels.get("classes") == trainer.model.vocabulary.labels.get("classes")
+    if writes_text or (base.config().task == trainer.config.task and has_same_classes):
+        return weights
+    shared = {
+        name: value for name, value in weights.items() if name.startswith(("embedding.", "features.", "encoder."))
+    }
+    return {name: shared.get(name, value) for name, value in trainer.network.state_dict().items()}
+
+
+def _checked(trainer: Trainer) -> Rows:
+    """The rows of data-problems.jsonl."""
+    return [
+        {"split": split} | problem._asdict()
+        for split, examples in trainer.splits.items()
+        for problem in examples.check(trainer.model)
+    ]
 
 
 def _start_folder(trainer: Trainer, folder: RunFolder, datasets: Datasets) -> None:
+    problems = _checked(trainer)
     seen = seen_in(datasets.training) | seen_by_base(trainer.config)
     save_fingerprints(folder.fingerprints, seen.fingerprints)
     folder.best_fingerprints.unlink(missing_ok=True)
@@ -87,15 +109,14 @@ def _start_folder(trainer: Trainer, folder: RunFolder, datasets: Datasets) -> No
     record = replace(record, fingerprints=checksum(seen.fingerprints), unknown=seen.unknown, outdated=seen.outdated)
     record.save(folder, datasets.rows)
     write_text(folder.tokenizer, trainer.model.vocabulary.to_json())
-    write_json_lines(folder.problems, (
-        {"split": split, "origin": examples.dataset.graph(row).origin, "problem": problem}
-        for split, examples in trainer.splits.items() for problem, row in examples.problems
-    ))  # fmt: skip
+    write_json_lines(folder.problems, problems)
     write_text(folder.config, trainer.config.to_yaml())
     trainer.state.save(folder.last)
 
 
-def _update_folder(trainer: Trainer, folder: RunFolder) -> None:
+def _update_folder(trainer: Trainer, folder: RunFolder, is_unchanged: bool) -> None:
+    if not is_unchanged or not folder.problems.exists():
+        write_json_lines(folder.problems, _checked(trainer))
     write_text(folder.config, trainer.config.to_yaml())
     if (folder.best / WEIGHTS).exists():
         best = ModelFolder(folder.best)

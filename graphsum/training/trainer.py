@@ -67,7 +67,7 @@ class Trainer:
         self.training = Examples(training, self.task, is_training=True)
         self.validation = Examples(validation, self.task, is_training=False)
         self.splits = {"train": self.training, "valid": self.validation}
-        self.steps_per_epoch = math.ceil(len(self.training) / config.training.batch_size)
+        self.steps_per_epoch = self.training.count_batches(config.training.batch_size)
         self._epoch = -1
         self._batches: list[np.ndarray] = []
 

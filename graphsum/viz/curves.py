@@ -25,7 +25,7 @@ def plot_curves(history: Sequence[Mapping[str, Any]], path: Path) -> None:
             if points := [(entry["epoch"], entry[split][name]) for entry in history if name in entry[split]]:
                 axes.plot(*zip(*points, strict=True), ".-", label=label, color=color)
         axes.plot(best["epoch"], best["valid"][name], "k*", markersize=10, label="best model")
-        axes.set(xlabel="epoch", ylabel="loss (nats per piece)" if name == "loss" else f"{name} (greedy)")
+        axes.set(xlabel="epoch", ylabel="loss (nats per target)" if name == "loss" else name)
         axes.grid(alpha=0.3)
         axes.legend()
     save_picture(figure, path)

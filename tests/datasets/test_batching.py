@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphsum.datasets import Preprocessing, batches_by_size, collate
-from graphsum.datasets.batching import training_parts
+from graphsum.datasets.batching import batches_by_nodes, count_batches_by_nodes, training_parts
 from graphsum.io import from_triples
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms.conversion import to_graph, to_graphs
@@ -47,3 +47,12 @@ def test_only_a_training_batch_that_is_mostly_padding_is_divided():
     assert sizes([1] * 30 + [40_000] + [1] * 33) == [63, 1]
     assert sizes([1] * 63 + [100]) == [64]
     assert sizes([300, 600] * 64) == [128]
+
+
+@given(st.lists(st.integers(1, 300), min_size=1, max_size=200), st.integers(1, 400), st.booleans())
+def test_batches_by_nodes_hold_each_graph_once_and_are_always_as_many(sizes, batch_nodes, shuffled):
+    sizes = np.array(sizes)
+    batches = batches_by_nodes(sizes, batch_nodes, np.random.default_rng(0) if shuffled else None)
+    assert sorted(np.concatenate(batches)) == list(range(len(sizes)))
+    assert len(batches) == count_batches_by_nodes(sizes, batch_nodes)
+    assert all(0 < np.minimum(sizes[batch], batch_nodes).sum() <= 2 * batch_nodes for batch in batches)

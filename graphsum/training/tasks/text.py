@@ -1,9 +1,9 @@
 """Writing each graph's text."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
-import numpy as np
 import torch
 
 from graphsum.datasets import GraphDataset
@@ -11,37 +11,34 @@ from graphsum.errors import InputError
 from graphsum.formats.code_records import summaries_file
 from graphsum.graph.graph import Graph
 from graphsum.inference.model import Model
-from graphsum.metrics.scoring import check_metrics
-from graphsum.models import Generator, GraphBatch, Loss
-from graphsum.models.building import build_generator
+from graphsum.metrics.scoring import DEFAULT_METRICS, Score, check_metrics
+from graphsum.models import GraphBatch
 from graphsum.text.targets import target_text
-from graphsum.text.vocabulary import Vocabulary
-from graphsum.training.config import Config
+from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.renaming import nameless, renamed
-from graphsum.training.tasks.base import Example, Task
+from graphsum.training.tasks.base import Example, Outcome, Task
 
 
 class TextTask(Task):
-    """Each reference of each graph is an example for a generator. Validation decodes greedily."""
+    """Each reference of each graph is an example for a generator."""
 
-    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
-        super().__init__(config, vocabulary)
-        self.network = build_generator(config.model, vocabulary)
-        self.objective = config.objective.build(config.model, vocabulary, config.training.label_smoothing)
+    output_key = "text"
+    target_key = "references"
 
-    @staticmethod
-    def check_metric(metric: str) -> None:
-        check_metrics({metric} - {"loss"})
+    @classmethod
+    def check_metrics(cls, metrics: Collection[str], scoring: ScoringConfig) -> None:
+        scoring.check(metrics)
+        check_metrics(metrics)
 
-    @staticmethod
-    def check_data(dataset: GraphDataset) -> None:
-        if not dataset.metadata("num_references").any():
+    @classmethod
+    def check_data(cls, dataset: GraphDataset) -> None:
+        if not dataset.metadata("num_targets").any():
             path = dataset.files[0].path
             usual = summaries_file(path)
-            raise InputError("no record has a summary or text" + (f": they belong in {usual}" if usual else ""), path)
-
-    def count_targets(self, dataset: GraphDataset) -> np.ndarray:
-        return dataset.metadata("num_references")
+            hint = f": they belong in {usual}" if usual else ""
+            if dataset.is_source:
+                hint = ": `graphsum mine` makes records of the documented functions in source code"
+            raise InputError(f"no record has a summary or text{hint}", path)
 
     def collate(self, examples: list[Example], is_training: bool) -> GraphBatch:
         renaming = is_training * self.config.training.renaming
@@ -58,17 +55,27 @@ class TextTask(Task):
             targets.append(self._target(text)[: self.config.preprocessing.max_target_length])
         return self.network.collate(graphs, self.vocabulary, targets)
 
-    def loss(self, network: Generator, batch: GraphBatch, epoch: float | None = None) -> Loss:
-        return network.loss(batch) if epoch is None else self.objective(network, batch, epoch)
+    @classmethod
+    def outcomes(cls, model: Model, examples: Iterable[Graph], **decoding: Any) -> Iterator[tuple[Graph, Outcome]]:
+        for graph, (best, *_) in model.search_in_parts(examples, **decoding):
+            yield graph, {"text": best.text, "references": graph.references, "cut": best.cut}
 
-    def predict(self, model: Model, graphs: Iterable[Graph]) -> list[tuple[str, list[str]]]:
-        return [(best.text, graph.references) for graph, (best,) in model.search_in_parts(graphs, beam=1)]
+    @classmethod
+    def scores(cls, outcomes: Sequence[Outcome], metrics: Sequence[str], scoring: ScoringConfig) -> dict[str, Score]:
+        return scoring.score_rows(outcomes, metrics)
 
-    def score(self, predictions: list[tuple[str, list[str]]], metric: str) -> float:
-        return self.config.scoring.score(predictions, [metric])[metric].value
+    @classmethod
+    def default_metrics(cls, all_metrics: Sequence[str]) -> list[str]:
+        return list(DEFAULT_METRICS)
 
-    def model(self, network: Generator) -> Model:
-        return Model(network, self.vocabulary, self.config.preprocessing, self.config.decoding)
+    @classmethod
+    def compared_metrics(cls, config: Config, evaluated: Collection[str]) -> list[str]:
+        """The metrics of the paper whose BLEU chose the models. METEOR is slow, so only where all runs have it."""
+        chosen = config.training.metric
+        meteor = ["meteor"] if "meteor" in evaluated else []
+        if chosen in ("bleu", "chrf++"):
+            return ["bleu", *meteor, "chrf++"]
+        return ["bleu-cn" if chosen == "bleu-cn" else "bleu-ncs", *meteor, "rouge-l"]
 
     def problems(self, graph: Graph) -> list[str]:
         is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)

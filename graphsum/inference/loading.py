@@ -1,0 +1,19 @@
+"""The one place that chooses the class of a trained model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from graphsum.inference.classifying import ClassificationModel, NodeClassificationModel
+from graphsum.inference.model import Model
+from graphsum.inference.model_folder import ModelFolder
+from graphsum.inference.trained_model import TrainedModel
+
+MODELS: dict[str, type[TrainedModel[Any]]] = {
+    model.task.name: model for model in (Model, ClassificationModel, NodeClassificationModel)
+}
+
+
+def load_model(folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> Any:
+    """The model of a folder, or the ensemble of several, in the class of its task."""
+    return MODELS[ModelFolder.find(folders[0]).config().task.name].load_ensemble(folders, device, trust_code)

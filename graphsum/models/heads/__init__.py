@@ -1,0 +1,1 @@
+"""Networks that read a prediction off an encoder's states, and have no decoder."""
