@@ -62,7 +62,7 @@ def _key(location: tuple[int | str, ...]) -> str:
     for part in location:
         if expects_name and isinstance(part, str):
             expects_name = False
-        else:
+        elif not str(part).startswith("<"):  # such a tag tells apart two kinds of one name
             parts.append(str(part))
             expects_name = expects_name or part in (*DEFAULT_KINDS, "parts")
     return ".".join(parts)

@@ -6,10 +6,11 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model
 
 from graphsum.models.baselines.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
 from graphsum.models.baselines.code_transformer import CodeTransformerConfig
-from graphsum.models.baselines.gnn import GATConfig, GCNConfig, LocalTransformerConfig
+from graphsum.models.baselines.gnn import AnyGGNNConfig, GATConfig, GCNConfig, LocalTransformerConfig, RGCNConfig
 from graphsum.models.baselines.graph_lstm import GraphLSTMConfig
 from graphsum.models.baselines.joined import JoinedConfig
-from graphsum.models.baselines.levi import DCGCNConfig, GGNNConfig
+from graphsum.models.baselines.levi import DCGCNConfig
+from graphsum.models.baselines.no_edges import NoEdgesConfig
 from graphsum.models.baselines.sequence import EmbeddingsConfig, LSTMConfig, TransformerConfig
 from graphsum.models.baselines.syntactic_gcn import SyntacticGCNConfig
 from graphsum.models.baselines.tree_lstm import TreeLSTMConfig
@@ -21,10 +22,10 @@ from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
 
 AnyEncoder = (
-    ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig
+    ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig | RGCNConfig
     | EmbeddingsConfig | LSTMConfig | TransformerConfig | CodeTransformerConfig | TreeLSTMConfig
-    | Code2SeqConfig | Code2SeqTransformerConfig | SyntacticGCNConfig | GGNNConfig | DCGCNConfig | GraphLSTMConfig
-    | JoinedConfig | CustomConfig
+    | Code2SeqConfig | Code2SeqTransformerConfig | SyntacticGCNConfig | AnyGGNNConfig | DCGCNConfig | GraphLSTMConfig
+    | NoEdgesConfig | JoinedConfig | CustomConfig
 )  # fmt: skip
 EncoderConfig = Annotated[AnyEncoder, BY_NAME, named_by_default("encoder")]
 DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME, named_by_default("decoder")]

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 _STORED_NAMES = {
     "BiLSTMLayer": {"forward_lstm": "ahead", "backward_lstm": "back"},
     "GGNN": {"input": "enter", "output": "leave"},
-    "TypedEdges": {"conv.lin_edge": "conv.lin_edge.layer"},
+    "GATLayer": {"conv.lin_edge": "conv.lin_edge.layer"},
+    "LocalTransformerLayer": {"conv.lin_edge": "conv.lin_edge.layer"},
 }
 
 

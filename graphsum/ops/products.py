@@ -43,6 +43,22 @@ class End:
         offsets = index2ptr(sorted_bag, self.rows * per_row)[:-1]
         return _Bags(order, offsets, per_row)
 
+    def for_heads(self, heads: int) -> "End":
+        """This end, where each pair and each row stands for one of each head. That needs no new sort."""
+        head = torch.arange(heads, device=self.index.device)
+        end = End((self.index.unsqueeze(1) * heads + head).flatten(), self.rows * heads)
+        if self.bags.per_row == 1:
+            order, offsets, _ = self.bags
+            count = torch.bincount(self.index, minlength=self.rows)
+            row = self.index.index_select(0, order)
+            head_offsets = offsets.unsqueeze(1) * heads + count.unsqueeze(1) * head  # [rows, heads]
+            rank = torch.arange(len(order), device=order.device) - offsets.index_select(0, row)
+            place = head_offsets.index_select(0, row) + rank.unsqueeze(1)
+            pairs = order.unsqueeze(1) * heads + head
+            head_order = torch.empty_like(end.index).scatter_(0, place.flatten(), pairs.flatten())
+            end.bags = _Bags(head_order, head_offsets.flatten(), per_row=1)
+        return end
+
 
 def dots(left: Tensor, right: Tensor, left_end: End, right_end: End) -> Tensor:
     """For each pair, the dot product of its row of `left` and its row of `right`. [P]"""
@@ -62,7 +78,8 @@ def weighted_sums(weight: Tensor, matrix: Tensor, source: End, target: End) -> T
 def _needs_gathers(first: Tensor, second: Tensor, end: End) -> bool:
     """The kernels need a pair, and take no batch of gradients, which `vmap` or `is_grads_batched` can send back."""
     is_batched = torch._C._functorch.is_legacy_batchedtensor
-    return not len(end.index) or is_traced() or is_batched(first) or is_batched(second)
+    lacks_kernels = not len(end.index) or first.device.type not in DEVICES
+    return lacks_kernels or is_traced() or is_batched(first) or is_batched(second)
 
 
 class _Product(torch.autograd.Function):

@@ -1,99 +1,100 @@
-"""PyG's own GCN, GAT and local Transformer layers, in AST-Trans's block or without one."""
+"""GNNs over AST-Trans's pairs or a graph's own edges, in AST-Trans's block or without one."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
 import torch
-import torch.nn.functional as F
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Discriminator, PositiveInt, Tag, model_validator
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv, TransformerConv
-from torch_geometric.utils import add_self_loops
 
+from graphsum.models.baselines.gnn_layers import GATLayer, GCNLayer, GGNNLayer, LocalTransformerLayer, RGCNLayer
+from graphsum.models.baselines.labelled_edges import Detail, EdgeLabels, LabelledEdges
+from graphsum.models.baselines.levi import GGNNConfig
 from graphsum.models.batch import GraphBatch
-from graphsum.models.encoders.base import (
-    Encoded,
-    Encoder,
-    EncoderSettings,
-    TreeEncoder,
-    role_table,
-    with_position_and_roles,
-)
-from graphsum.models.stored_names import use_stored_names
+from graphsum.models.encoders.base import Encoded, Encoder, TreeEncoder, role_table, with_position_and_roles
+from graphsum.models.encoders.relations import RelationSettings
 from graphsum.nn.blocks import EncoderStack, stack_dropout
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
 
-_RELATIONS = 2  # ancestors and siblings, or along and against an edge
+_DIRECTIONS = 2  # along and against an edge
 
 
-class GNNConfig(EncoderSettings):
+class GNNConfig(RelationSettings):
     layers: PositiveInt = 3
     feed_forward: PositiveInt = 768
     edges: Literal["tree-relations", "graph"] = "tree-relations"
-    max_ancestor_distance: NonNegativeInt = 10
-    max_sibling_distance: NonNegativeInt = 5
+    edge_labels: Detail = "relation"
     block: bool = True
 
-    def conv(self, width: int) -> nn.Module:
-        """A layer that takes x, `edge_index` and `edge_type`."""
+    @model_validator(mode="after")
+    def _relations_need_a_tree(self) -> Self:
+        if self.edges != "tree-relations" and (self.extra_relations or self.edge_labels == "distance"):
+            raise ValueError("extra_relations and edge_labels=distance need edges=tree-relations")
+        return self
+
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        """A layer that takes x and `LabelledEdges`."""
         raise NotImplementedError
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
-        convs = [self.conv(width) for _ in range(self.layers)]
-        stack = EncoderStack(convs, width, self.feed_forward, dropout) if self.block else PlainStack(convs, dropout)
         if self.edges == "graph":
-            return GraphGNN(stack, role_table(sizes.roles, width))
-        return TreeGNN(stack, TreeRelations(self.max_ancestor_distance, self.max_sibling_distance))
+            return GraphGNN(self._stack(width, dropout, _DIRECTIONS), role_table(sizes.roles, width))
+        labels = EdgeLabels(self.max_distances(), self.edge_labels)
+        return TreeGNN(self._stack(width, dropout, labels.count), self.tree_relations(), labels)
+
+    def _stack(self, width: int, dropout: float, num_labels: int) -> "EncoderStack | PlainStack":
+        layers = [self.layer(width, num_labels) for _ in range(self.layers)]
+        return EncoderStack(layers, width, self.feed_forward, dropout) if self.block else PlainStack(layers, dropout)
 
 
 class GCNConfig(GNNConfig):
     name: Literal["gcn"] = "gcn"
 
-    def conv(self, width: int) -> nn.Module:
-        return GCNByRelation(width)
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        return GCNLayer(width, num_labels)
+
+
+class RGCNConfig(GNNConfig):
+    name: Literal["rgcn"] = "rgcn"
+    edge_labels: Detail = "direction"
+
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        return RGCNLayer(width, num_labels)
+
+
+class BlockGGNNConfig(GNNConfig):
+    name: Literal["ggnn"] = "ggnn"
+    edge_labels: Detail = "direction"
+    steps: PositiveInt = 2
+
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        return GGNNLayer(width, num_labels, self.steps)
+
+
+def _form_of_ggnn(values: Any) -> str:
+    """A `ggnn` reads the Levi graph, as in Beck et al., unless it is given other edges."""
+    return "<block>" if {"edges", "extra_relations"} & dict(values).keys() else "<levi>"
+
+
+AnyGGNNConfig = Annotated[
+    Annotated[GGNNConfig, Tag("<levi>")] | Annotated[BlockGGNNConfig, Tag("<block>")], Discriminator(_form_of_ggnn)
+]
 
 
 class GATConfig(GNNConfig):
     name: Literal["gat"] = "gat"
     heads: PositiveInt = 8
 
-    def conv(self, width: int) -> nn.Module:
-        return TypedEdges(
-            GATConv(width, width // self.heads, self.heads, add_self_loops=False, edge_dim=_RELATIONS + 1)
-        )
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        return GATLayer(width, num_labels, self.heads)
 
 
 class LocalTransformerConfig(GNNConfig):
     name: Literal["local-transformer"] = "local-transformer"
     heads: PositiveInt = 8
 
-    def conv(self, width: int) -> nn.Module:
-        return TypedEdges(TransformerConv(width, width // self.heads, self.heads, edge_dim=_RELATIONS + 1))
-
-
-class GCNByRelation(nn.Module):
-    """The sum of a `GCNConv` for each edge type."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.convs = nn.ModuleList(GCNConv(width, width) for _ in range(_RELATIONS))
-
-    def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor) -> Tensor:
-        first, second = (conv(x, edge_index[:, edge_type == kind]) for kind, conv in enumerate(self.convs))
-        return first + second
-
-
-class TypedEdges(nn.Module):
-    """Gives a layer each edge's type as its attribute, and self-loops of a type of their own."""
-
-    def __init__(self, conv: nn.Module) -> None:
-        super().__init__()
-        self.conv = conv
-        use_stored_names(self)
-
-    def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor) -> Tensor:
-        edge_index, edge_type = add_self_loops(edge_index, edge_type, fill_value=_RELATIONS, num_nodes=len(x))
-        return self.conv(x, edge_index, F.one_hot(edge_type, _RELATIONS + 1).to(x.dtype))
+    def layer(self, width: int, num_labels: int) -> nn.Module:
+        return LocalTransformerLayer(width, num_labels, self.heads)
 
 
 class PlainStack(nn.Module):
@@ -104,27 +105,29 @@ class PlainStack(nn.Module):
         self.convs = nn.ModuleList(convs)
         self.dropout = dropout
 
-    def run(self, x: Tensor, *edges: Tensor) -> Tensor:
+    def run(self, x: Tensor, edges: LabelledEdges) -> Tensor:
         for layer, conv in enumerate(self.convs):
             if layer:
                 x = stack_dropout(x.relu(), self.dropout, self.training)
-            x = conv(x, *edges)
+            x = conv(x, edges)
         return x.float()
 
 
 class TreeGNN(TreeEncoder):
-    """A GNN over the pairs that AST-Trans relates, without their distances."""
+    """A GNN over the pairs that AST-Trans relates."""
 
-    def __init__(self, stack: EncoderStack | PlainStack, relations: TreeRelations) -> None:
+    def __init__(self, stack: EncoderStack | PlainStack, relations: TreeRelations, labels: EdgeLabels) -> None:
         super().__init__()
         self.stack = stack
         self.relations = relations
+        self.labels = labels
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         return self.relations(batch)
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        return Encoded(self.stack.run(x, batch.edge_index, batch.edge_type))
+        label = self.labels(batch.edge_type, batch.edge_distance)
+        return Encoded(self.stack.run(x, LabelledEdges(batch.edge_index, label, self.labels.count, len(x))))
 
 
 class GraphGNN(Encoder):
@@ -136,7 +139,7 @@ class GraphGNN(Encoder):
         self.roles = roles
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        edges = batch.edge_index
-        edge_type = torch.arange(_RELATIONS, device=x.device).repeat_interleave(edges.size(1))
+        index = torch.cat([batch.edge_index, batch.edge_index.flip(0)], 1)
+        label = torch.arange(_DIRECTIONS, device=x.device).repeat_interleave(batch.edge_index.size(1))
         x = with_position_and_roles(x, batch, self.roles)
-        return Encoded(self.stack.run(x, torch.cat([edges, edges.flip(0)], 1), edge_type))
+        return Encoded(self.stack.run(x, LabelledEdges(index, label, _DIRECTIONS, len(x))))

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch_geometric.utils import scatter, softmax
 
+from graphsum.models.baselines.gnn_layers import gru_step
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
 from graphsum.models.stored_names import use_stored_names
@@ -89,12 +90,7 @@ class GGNN(Encoder):
         for _ in range(self.config.steps):
             messages = self.by_kind(state).view(-1, state.size(1)).index_select(0, source * _KINDS + kind)
             aggregated = scatter(messages, target, dim_size=len(x), reduce="mean")
-            edge_reset, edge_update, edge_candidate = self.from_edges(aggregated).chunk(3, 1)
-            state_reset, state_update, state_candidate = self.from_state(state).chunk(3, 1)
-            reset = (edge_reset + state_reset).sigmoid()
-            update = (edge_update + state_update).sigmoid()
-            candidate = torch.addcmul(edge_candidate, reset, state_candidate).tanh()
-            state = torch.lerp(state, candidate, update)
+            state = gru_step(state, self.from_edges(aggregated), self.from_state(state))
         x = stack_dropout(self.output(state), self.dropout, self.training, add_to=x)
         return Encoded(self.norm(x))
 

@@ -76,4 +76,5 @@ class SequenceEncoder(TreeEncoder):
         if self.reads_any_graph:
             x = with_position_and_roles(x, batch)
         lengths = torch.bincount(batch.batch[items.node])
-        return Encoded(self.stack(self.embedding(x, items), lengths), node=items.node)
+        states = self.stack(self.embedding(x, items), lengths)
+        return Encoded(states, node=None if self.view == "pot" else items.node)

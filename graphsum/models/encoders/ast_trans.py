@@ -7,30 +7,29 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
 from graphsum.models.batch import GraphBatch
-from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
+from graphsum.models.encoders.base import Encoded, Encoder, TreeEncoder
+from graphsum.models.encoders.relations import RelationSettings
 from graphsum.models.views import ItemEmbedding, structure_based
-from graphsum.nn import ASTTransEncoder
+from graphsum.nn import ASTTransEncoder, Relation
 from graphsum.settings import Probability
 from graphsum.text.pieces import VocabularySizes
-from graphsum.transforms import TreeRelations
 
 _ITEMS = 4  # of a node in SBT
 
 
-class ASTTransConfig(EncoderSettings):
+class ASTTransConfig(RelationSettings):
     name: Literal["ast-trans"] = "ast-trans"
     view: Literal["pot", "sbt"] = "pot"
     layers: PositiveInt = 3
     feed_forward: PositiveInt = 768
     ancestor_heads: NonNegativeInt = 1
     sibling_heads: NonNegativeInt = 7
-    max_ancestor_distance: NonNegativeInt = 10
-    max_sibling_distance: NonNegativeInt = 5
     attention_dropout: Probability = 0.0
 
     @property
     def heads(self) -> int:
-        return self.ancestor_heads + self.sibling_heads
+        """The number that must divide the width. With extra relations, each head's width is rounded up instead."""
+        return 1 if self.extra_relations else self.ancestor_heads + self.sibling_heads
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         return (ASTTrans if self.view == "pot" else ASTTransOverSBT)(self, width, dropout)
@@ -41,7 +40,7 @@ class ASTTrans(TreeEncoder):
 
     def __init__(self, config: ASTTransConfig, width: int, dropout: float) -> None:
         super().__init__()
-        self.relations = TreeRelations(config.max_ancestor_distance, config.max_sibling_distance)
+        self.relations = config.tree_relations()
         self.stack = ASTTransEncoder(
             channels=width,
             num_layers=config.layers,
@@ -52,6 +51,7 @@ class ASTTrans(TreeEncoder):
             max_sibling_distance=config.max_sibling_distance,
             dropout=dropout,
             attention_dropout=config.attention_dropout,
+            extra_relations=[Relation(each.heads, each.max_distance) for each in config.extra_relations],
         )
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
@@ -67,15 +67,16 @@ class ASTTransOverSBT(ASTTrans):
     def __init__(self, config: ASTTransConfig, width: int, dropout: float) -> None:
         super().__init__(config, width, dropout)
         self.embedding = ItemEmbedding(width)
+        self.edge_types = len(config.max_distances())
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         batch.sbt = structure_based(batch)
         batch = self.relations(batch)
 
-        # Each node is paired with itself once for either edge type.
-        loops = torch.arange(batch.num_nodes).repeat(2)
+        # Each node is paired with itself once for each edge type.
+        loops = torch.arange(batch.num_nodes).repeat(self.edge_types)
         pairs = torch.cat([batch.edge_index, loops.expand(2, -1)], 1)
-        edge_type = torch.cat([batch.edge_type, torch.arange(2).repeat_interleave(batch.num_nodes)])
+        edge_type = torch.cat([batch.edge_type, torch.arange(self.edge_types).repeat_interleave(batch.num_nodes)])
         edge_distance = torch.cat([batch.edge_distance, torch.zeros_like(loops)])
 
         # A pair of nodes becomes all pairs of their items.

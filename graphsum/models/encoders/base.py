@@ -100,6 +100,10 @@ class EncoderSettings(Settings):
         """The keys of `preprocessing` that must be on."""
         return ()
 
+    def relations(self) -> Sequence[str]:
+        """The names of the relations that `preprocessing.relations` must add, such as `same-name`."""
+        return ()
+
     def members(self) -> Sequence["EncoderSettings"]:
         """The encoders that this one consists of."""
         return (self,)
