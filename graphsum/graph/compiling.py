@@ -24,9 +24,9 @@ class _OptionalCache(FunctionCache):
             super().save_overload(*arguments)
 
 
-def compiled(function: Callable[..., Any]) -> Any:
-    """The function as machine code, which is kept on disk where that is possible."""
-    dispatcher = njit(function, nogil=True, error_model="numpy")
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
+    """The function as machine code, which is kept on disk where that is possible. `options` go to Numba."""
+    dispatcher = njit(function, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError, OSError):  # there is no place to write to, as in a read-only container
         dispatcher._cache = _OptionalCache(function)  # what `cache=True` does with Numba's own
     return dispatcher

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor
 
 from graphsum.text.vocabulary import Vocabulary
@@ -29,7 +28,8 @@ class Constraints:
         if length == 1:
             places.append(row_start + self._end)
         if 0 < self._no_repeat <= length:
-            runs = sliding_window_view(pieces, self._no_repeat, axis=1)  # [B · K, runs, no_repeat]
+            starts = np.arange(length - self._no_repeat + 1)
+            runs = pieces[:, starts[:, None] + np.arange(self._no_repeat)]  # [B · K, runs, no_repeat]
             would_repeat = (runs[..., :-1] == pieces[:, None, length - self._no_repeat + 1 :]).all(-1)
             places.append((row_start + runs[..., -1])[would_repeat & (runs[..., -1] != self._end)])
         if self._no_repeat:  # a word of one piece may not follow itself

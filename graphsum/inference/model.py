@@ -19,6 +19,7 @@ from graphsum.inference.search_options import SearchOptions
 from graphsum.inference.summarizing import parse_sources, summary_record
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.models import Generator
+from graphsum.models.quantizing import in_int8
 from graphsum.notices import warn_of_graphs
 from graphsum.ops.cpu.threads import run_all
 from graphsum.source.source_files import parse_files
@@ -169,11 +170,12 @@ class Model(TrainedModel[Generator]):
     def search(self, graphs: Sequence[Graph], n_best: int = 1, **decoding: Any) -> list[list[Hypothesis]]:
         """The best texts of each graph, for graphs that are already preprocessed and checked."""
         options = SearchOptions.of(self.decoding, n_best, decoding)
+        members = [in_int8(network) for network in self.members] if options.int8 else self.members
         results: list[list[Hypothesis]] = [[] for _ in graphs]
 
         def search_group(group: np.ndarray) -> None:
             for rows, batches in self._batches_of(group, graphs):
-                for row, beam in zip(rows, search(self.members, batches, self.vocabulary, options), strict=True):
+                for row, beam in zip(rows, search(members, batches, self.vocabulary, options), strict=True):
                     results[row] = beam[:n_best]
 
         groups = self._groups(graphs)

@@ -70,7 +70,7 @@ def search(
         going_on = [row for row, graph in enumerate(graphs.tolist()) if leaders[row] > strategy.score_to_beat(graph)]
         if not going_on:
             break
-        kept = _fill_gaps(going_on)[:, None]
+        kept = np.array(going_on)[:, None]
         best = kept, np.argsort(-totals[kept[:, 0]], kind="stable")[:, :width]
         graphs = graphs[kept[:, 0]]
         totals = totals[best]
@@ -104,13 +104,6 @@ def _force_end(scores: Tensor, totals: np.ndarray, end: int) -> float:
     best = (scores[:, others].amax(-1).float().cpu().numpy() + totals).max()
     scores.masked_fill_(others, -torch.inf)
     return float(best)
-
-
-def _fill_gaps(rows: list[int]) -> np.ndarray:
-    """The rows, in the order that moves the fewest: the last ones take the places of those that left."""
-    present = set(rows)
-    last = reversed(rows)
-    return np.array([row if row in present else next(last) for row in range(len(rows))])
 
 
 @functools.cache

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
+from graphsum.errors import InputError
 from graphsum.models.baselines.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
 from graphsum.models.baselines.code_transformer import CodeTransformerConfig
 from graphsum.models.baselines.gnn import AnyGGNNConfig, GATConfig, GCNConfig, LocalTransformerConfig, RGCNConfig
@@ -48,6 +49,11 @@ class ModelConfig(Settings):
                 raise ValueError(f"a width of {self.width} cannot be divided among the {part}'s {heads} heads")
         return self
 
+    def check_int8(self) -> None:
+        """Rounding magnifies the last bits that padding changes, so 8 bits are for the parts that pad nothing."""
+        if (self.encoder.name, self.decoder.name) != ("ast-trans", "transformer"):
+            raise InputError("decoding.int8 needs the ast-trans encoder and the transformer decoder")
+
 
 class DecodingConfig(Settings):
     """A config's `decoding` section: how the search finds a text."""
@@ -57,6 +63,7 @@ class DecodingConfig(Settings):
     length_penalty: NonNegativeFloat = 1.0
     no_repeat: NonNegativeInt = 0
     stop_early: bool = False
+    int8: bool = False
     detokenize: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
 
     def changed(self, **changes: Any) -> Self:

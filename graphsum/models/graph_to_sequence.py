@@ -97,8 +97,7 @@ class GraphToSequence(Generator):
         previous, packing = shifted(ids, lengths)
         table = self.target_table
         states = self.decoder(F.embedding(previous, table), packing, memory)
-        total, nll = self.output.loss(states, table, memory, ids, packing, label_smoothing)
-        return TeacherForced(states, Loss(total, nll))
+        return TeacherForced(states, self.output.loss(states, table, memory, ids, packing, label_smoothing))
 
     def start(self, batch: GraphBatch, hypotheses: int, max_length: int) -> Cache:
         """Encode a batch, and give the decoder's empty cache for this many hypotheses of each graph."""
@@ -106,5 +105,6 @@ class GraphToSequence(Generator):
 
     def step(self, previous: Tensor, cache: Cache) -> Tensor:
         """The log-probabilities of the pieces that follow `previous`: [B, K] to [B, K, vocabulary]."""
-        states = self.decoder.step(F.embedding(previous, self.target_table), cache)
-        return self.output.log_probabilities(states, self.target_table, cache.memory)
+        table = self.target_table
+        states = self.decoder.step(F.embedding(previous, table), cache)
+        return self.output.log_probabilities(states, table, cache.memory)

@@ -1,23 +1,16 @@
 """From decoder states to the next piece, written from the vocabulary or copied from the graph."""
 
-from typing import NamedTuple
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from graphsum.models.network import Loss
 from graphsum.models.sequences import Memory, Packing
-from graphsum.models.step_linear import StepLinear, step_linear
+from graphsum.models.step_linear import StepLinear, TiedLinear
 from graphsum.nn.logsumexp import linear_logsumexp
 
 _IMPOSSIBLE = -1e9  # −inf would give NaN gradients where nothing can be copied
-
-
-class Losses(NamedTuple):
-    """The losses of some packed texts."""
-
-    total: Tensor  # label-smoothed, and summed over all pieces
-    nll: Tensor  # [T], each piece's negative log-likelihood
+_NEGLIGIBLE = -80.0  # the exponential of less is subnormal, and slow
 
 
 class Output(nn.Module):
@@ -25,23 +18,15 @@ class Output(nn.Module):
 
     def __init__(self, width: int, copying: bool) -> None:
         super().__init__()
+        self.logits = TiedLinear()
         self.copy_query = StepLinear(width, width) if copying else None
 
     def log_probabilities(self, states: Tensor, table: Tensor, memory: Memory) -> Tensor:
         """The log-probability of each next piece, [B, K, vocabulary], from the decoder's states [B, K, width]."""
-        logits = step_linear(states, table).float()
-        scores = logits.log_softmax(-1)
-        if self.copy_query is None:
-            return scores
-        # The vocabulary counts as one place beside the graph's, so that only the pieces that can be copied are summed.
-        vocabulary_logit = logits[..., :1] - scores[..., :1]
-        places = torch.cat([vocabulary_logit, _copy_logits(self.copy_query(states), memory)], -1).log_softmax(-1)
-        ids = memory.ids.unsqueeze(1).expand(-1, states.size(1), -1)
-        written = (scores.gather(-1, ids) + places[..., :1]).exp()
-        copied = torch.zeros_like(scores).scatter_add_(-1, ids, places[..., 1:].exp()).gather(-1, ids)
-        merged = (written + copied).clamp_min(torch.finfo(scores.dtype).tiny).log()
-        # A piece has the same value at each of its places. A plain scatter would count its gradient once for each.
-        return (scores + places[..., :1]).scatter_reduce_(-1, ids, merged, "amax", include_self=False)
+        logits = self.logits(states, table).float()
+        if self.copy_query is not None:
+            logits = _with_copies(logits, _copy_logits(self.copy_query(states), memory), memory.ids)
+        return logits.log_softmax(-1)
 
     def copy_shares(self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor) -> Tensor:
         """For one text: how much of each target's probability comes from each place in the memory, [T, S]."""
@@ -54,7 +39,7 @@ class Output(nn.Module):
 
     def loss(
         self, states: Tensor, table: Tensor, memory: Memory, targets: Tensor, packing: Packing, smoothing: float
-    ) -> Losses:
+    ) -> Loss:
         """The losses of predicting `targets` [T] from the decoder's packed `states` [T, width]."""
         normalizer = linear_logsumexp(states, table)
         queries = None if self.copy_query is None else self.copy_query(states)
@@ -66,7 +51,21 @@ class Output(nn.Module):
             target_logit = torch.logaddexp(target_logit, copy_logits.masked_fill(is_wrong, _IMPOSSIBLE).logsumexp(-1))
         nll = normalizer - target_logit
         uniform_nll = normalizer.sum() - (states.sum(0) * table.mean(0)).sum()
-        return Losses(torch.lerp(nll.sum(), uniform_nll, smoothing), nll)
+        return Loss(torch.lerp(nll.sum(), uniform_nll, smoothing), nll)
+
+
+def _with_copies(logits: Tensor, copy_logits: Tensor, ids: Tensor) -> Tensor:
+    """The vocabulary's logits [B, K, V], raised by those of the places [B, K, S] that hold each piece, `ids` [B, S]."""
+    # One of a piece's places collects for all of them, so that nothing reads or fills a tensor of the logits' size.
+    places = torch.arange(ids.size(1), device=ids.device).expand_as(ids)
+    collector = ids.new_empty(len(ids), logits.size(-1)).scatter_(1, ids, places).gather(1, ids)
+    highest = copy_logits.detach().amax(-1, keepdim=True)
+    shares = (copy_logits - highest).clamp_min(_NEGLIGIBLE).exp()
+    copied = torch.zeros_like(shares).scatter_add_(-1, collector.unsqueeze(1).expand_as(shares), shares)
+    ids = ids.unsqueeze(1).expand_as(shares)
+    lead = copied.clamp_min(torch.finfo(copied.dtype).tiny).log() + highest - logits.gather(-1, ids)
+    gain = F.softplus(lead) * (collector == places).unsqueeze(1)
+    return logits.scatter_add(-1, ids, gain) if logits.requires_grad else logits.scatter_add_(-1, ids, gain)
 
 
 def _copy_logits(queries: Tensor, memory: Memory) -> Tensor:

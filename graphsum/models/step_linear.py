@@ -1,19 +1,23 @@
 """Linear maps that are also fast for the few hypotheses of one graph's search."""
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-_FEW_ROWS = 8
+from graphsum.ops.cached_attention import is_plain_cpu
+from graphsum.ops.cpu.decoding import FEW_ROWS, multiply_few_rows
 
 
 def step_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`F.linear`. For a few hypotheses, [B, K, width], MKL is several times as fast with the weight on the left."""
-    has_few_rows = x.dim() == 3 and x.size(0) * x.size(1) <= _FEW_ROWS
-    if not has_few_rows or not x.is_cpu or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
+    """`F.linear`. For a few hypotheses, [B, K, width], MKL takes several times as long on some processors."""
+    if x.dim() != 3 or x.size(0) * x.size(1) > FEW_ROWS or not is_plain_cpu(x):
         return F.linear(x, weight, bias)
-    out = (weight @ x.flatten(0, 1).T).T.contiguous()
-    return (out if bias is None else out.add_(bias)).view(*x.shape[:2], -1)
+    rows = np.ascontiguousarray(x.numpy()).reshape(-1, weight.size(1))
+    out = multiply_few_rows(rows, weight.detach().numpy())
+    if bias is not None:
+        out += bias.detach().numpy()
+    return torch.from_numpy(out.reshape(*x.shape[:2], -1))
 
 
 class StepLinear(nn.Linear):
@@ -21,3 +25,10 @@ class StepLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         return step_linear(input, self.weight, self.bias)
+
+
+class TiedLinear(nn.Module):
+    """`step_linear` with a weight that belongs to another module."""
+
+    def forward(self, input: Tensor, weight: Tensor) -> Tensor:
+        return step_linear(input, weight)

@@ -46,9 +46,14 @@ def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
 
 
 def rounded(count: int, min_step: int = 8) -> int:
-    """Under CPU autocast, the next of about eight sizes between two powers of two. Otherwise the count itself."""
+    """Under CPU autocast, `round_up`. Otherwise the count itself."""
     if not torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
         return count
+    return round_up(count, min_step)
+
+
+def round_up(count: int, min_step: int = 8) -> int:
+    """The next of about eight sizes between two powers of two."""
     step = max(min_step, 1 << max(0, count.bit_length() - 4))
     return count + -count % step
 

@@ -190,6 +190,8 @@ class Config(Settings):
         for key in self.model.encoder.needs():
             if not getattr(self.preprocessing, key):
                 raise ValueError(f"this encoder needs preprocessing.{key}=true")
+        if self.decoding.int8:
+            self.model.check_int8()
         if self.objective.name == "dual" and self.model.decoder.name != "lstm":
             raise ValueError("the dual objective needs model.decoder.name=lstm")
         if self.objective.name == "actor-critic" and self.objective.actor_from_epoch >= self.training.max_epochs:

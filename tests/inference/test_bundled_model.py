@@ -92,10 +92,37 @@ def test_batches_side_by_side_give_the_texts_of_each_function_alone(model, monke
 def test_stopping_early_takes_fewer_steps_and_still_gives_n_best(model, monkeypatch):
     graph = from_code(CLOSING["python"], "python")
     steps = []
-    step = model.network.step
-    monkeypatch.setattr(model.network, "step", lambda *arguments: steps.append(1) or step(*arguments))
+    step = type(model.network).step
+    monkeypatch.setattr(type(model.network), "step", lambda *arguments: steps.append(1) or step(*arguments))
     patient = model.generate(graph, beam=8, stop_early=False)
     patient_steps = len(steps)
     assert model.generate(graph, beam=8, stop_early=True) == patient
     assert len(steps) - patient_steps < patient_steps
     assert len(model.generate(graph, beam=8, n_best=3, stop_early=True)[0]) == 3
+
+
+def test_8_bits_give_a_function_the_same_score_in_any_batch(model):
+    graphs = [from_code(source, "python") for source in many_functions()]
+    together = [beam[0].score for beam in model.generate(graphs, n_best=1)]
+    alone = [model.generate(graph, n_best=1)[0][0].score for graph in graphs[::3]]
+    assert together[::3] == pytest.approx(alone, abs=1e-5)
+    in_float32 = [beam[0].score for beam in model.generate(graphs, n_best=1, int8=False)]
+    assert 1e-4 < torch.tensor(together).sub(torch.tensor(in_float32)).abs().median() < 0.05
+
+
+def test_8_bits_follow_a_change_of_the_weights():
+    model = graphsum.load()
+    weight = model.network.decoder.blocks[0].graph_kv.weight
+    graph = from_code(CLOSING["python"], "python")
+    before = model.generate(graph, n_best=1)
+    kept = weight.data.clone()
+    weight.data.zero_()
+    assert model.generate(graph, n_best=1) != before
+    weight.data.copy_(kept)
+    assert model.generate(graph, n_best=1) == before
+
+
+def test_without_8_bit_products_it_runs_in_float32(model, monkeypatch):
+    graph = from_code(CLOSING["python"], "python")
+    monkeypatch.setattr("graphsum.models.quantizing.has_int8_products", lambda: False)
+    assert model.generate(graph, n_best=1) == model.generate(graph, n_best=1, int8=False)

@@ -17,7 +17,7 @@ class Cache:
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
         """Go on with some graphs. Row n of the hypotheses continues the earlier row `hypotheses[n]`."""
         if len(graphs) < len(self.memory.ids):
-            self.memory = Memory(*(tensor[graphs] for tensor in self.memory))
+            self.memory = Memory(*(tensor.index_select(0, graphs) for tensor in self.memory))
 
 
 class Attended(NamedTuple):

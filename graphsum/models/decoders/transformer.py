@@ -1,6 +1,7 @@
 """A pre-norm Transformer decoder, on packed targets in training and with a key-value cache in search."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, cast
 
 import torch
@@ -12,9 +13,10 @@ from graphsum.models.decoders.base import Attended, Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
 from graphsum.models.step_linear import StepLinear
 from graphsum.nn.blocks import FeedForward, stack_dropout
+from graphsum.ops.cached_attention import cached_attention
 from graphsum.settings import Settings
 
-_FIRST_CAPACITY = 128  # pieces in a new cache, which doubles when it is full: few texts come near their limit
+_FIRST_CAPACITY = 32  # pieces for each hypothesis in a new cache, which doubles when it is full
 
 
 class TransformerDecoderConfig(Settings):
@@ -30,23 +32,26 @@ class TransformerDecoderConfig(Settings):
 
 @dataclass
 class KeyValueCache(Cache):
-    graph: Tensor  # the memory's keys and values, which hypotheses share: [layers, 2, B, heads, S, d]
-    text: Tensor  # those of the pieces so far, and room for more: [layers, 2, B · K, heads, capacity, d]
-    length: int = 0
+    """Each layer's keys and values, [rows, 2 · width]. They never move: graphs and hypotheses list their rows."""
+
+    graph: list[Tensor]
+    graph_rows: Tensor  # [B, S], with −1 for padding
+    text: list[Tensor]  # with room for more
+    text_rows: Tensor  # [B · K, pieces so far]
+    newest: slice  # the rows of `text` for the newest pieces
 
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
-        if len(graphs) < len(self.memory.ids):
-            _move_rows(self.graph, graphs)
-            self.graph = self.graph[:, :, : len(graphs)]
         super().keep(graphs, hypotheses)
-        _move_rows(self.text[..., : self.length, :], hypotheses)
-        self.text = self.text[:, :, : len(hypotheses)]
+        self.graph_rows = self.graph_rows.index_select(0, graphs)
+        self.text_rows = self.text_rows.index_select(0, hypotheses)
 
-
-def _move_rows(keys_and_values: Tensor, rows: Tensor) -> None:
-    """In place, put the earlier row `rows[n]` at n. Most rows stay where they are, and are not copied."""
-    moved = (rows != torch.arange(len(rows), device=rows.device)).nonzero().squeeze(1)
-    keys_and_values[:, :, moved] = keys_and_values[:, :, rows[moved]]
+    def add_rows(self) -> None:
+        """Give each hypothesis a row for its newest piece."""
+        self.newest = slice(self.newest.stop, self.newest.stop + len(self.text_rows))
+        if self.newest.stop > len(self.text[0]):
+            self.text = [F.pad(pool, (0, 0, 0, len(pool))) for pool in self.text]
+        rows = torch.arange(self.newest.start, self.newest.stop, device=self.text_rows.device)
+        self.text_rows = torch.cat([self.text_rows, rows.unsqueeze(1)], 1)
 
 
 class DecoderBlock(nn.Module):
@@ -78,12 +83,13 @@ class DecoderBlock(nn.Module):
 
     def step(self, x: Tensor, cache: KeyValueCache, layer: int) -> Tensor:
         """x is the newest piece of each hypothesis, [B, K, width]."""
-        qkv = self._split_heads(self.text_qkv(self.text_norm(x)).flatten(0, 1).unsqueeze(1), 3)
-        past = cache.text[layer, ..., : cache.length + 1, :]
-        past[..., -1:, :] = qkv[1:]
-        attended = F.scaled_dot_product_attention(query=qkv[0], key=past[0], value=past[1])
-        x = x + self.text_output(attended.reshape(x.shape))
-        attended = self._attend_to_graph(self.graph_query(self.graph_norm(x)), cache.graph[layer], cache.memory)
+        width = x.size(-1)
+        qkv = self.text_qkv(self.text_norm(x)).view(-1, 1, 3 * width)
+        cache.text[layer][cache.newest] = qkv[:, 0, width:]
+        attended = cached_attention(qkv[..., :width], cache.text[layer], cache.text_rows, self.heads)
+        x = x + self.text_output(attended.reshape_as(x))
+        query = self.graph_query(self.graph_norm(x))
+        attended = cached_attention(query, cache.graph[layer], cache.graph_rows, self.heads)
         return self.feed_forward(x + self.graph_output(attended))
 
     def project(self, memory: Memory) -> Tensor:
@@ -117,6 +123,11 @@ def _merge_heads(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)  # [B, L, width]
 
 
+@lru_cache(maxsize=1024)
+def _sinusoid(position: int, width: int, device: torch.device) -> Tensor:
+    return sinusoids(torch.tensor(position, device=device), width)
+
+
 class TransformerDecoder(Decoder[KeyValueCache]):
     def __init__(self, config: TransformerDecoderConfig, width: int, dropout: float) -> None:
         super().__init__()
@@ -143,18 +154,19 @@ class TransformerDecoder(Decoder[KeyValueCache]):
         return Attended(states, last.graph_attention(packing.pad(queries[0]), memory))
 
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
-        graph = torch.stack([block.project(memory) for block in self.blocks])  # type: ignore[operator]
-        capacity = min(max_length, _FIRST_CAPACITY)
-        shape = len(graph), 2, len(memory.ids) * hypotheses, self.heads, capacity, self.width // self.heads
-        return KeyValueCache(memory, graph, graph.new_empty(shape))
+        states = memory.states[memory.is_piece]
+        graph = [block.graph_kv(states) for block in self.blocks]  # type: ignore[operator]
+        graph_rows = memory.is_piece.flatten().cumsum(0).view_as(memory.is_piece) * memory.is_piece - 1
+        count = len(graph_rows) * hypotheses
+        text = [pool.new_empty(count * min(max_length, _FIRST_CAPACITY), 2 * self.width) for pool in graph]
+        return KeyValueCache(memory, graph, graph_rows, text, graph_rows.new_empty(count, 0), newest=slice(0, 0))
 
     def step(self, embedded: Tensor, cache: KeyValueCache) -> Tensor:
-        x = embedded * self.width**0.5 + sinusoids(torch.tensor(cache.length, device=embedded.device), self.width)
-        if cache.length == cache.text.size(-2):
-            cache.text = F.pad(cache.text, (0, 0, 0, cache.length))
-        if not cache.length:
+        position = cache.text_rows.size(1)
+        x = embedded * self.width**0.5 + _sinusoid(position, self.width, embedded.device)
+        if not position:
             x = x + cache.memory.start.unsqueeze(1)
+        cache.add_rows()
         for layer, block in enumerate(self.blocks):
             x = block.step(x, cache, layer)  # type: ignore[operator]
-        cache.length += 1
         return self.norm(x)
