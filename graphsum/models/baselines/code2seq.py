@@ -11,7 +11,9 @@ from torch_geometric.utils import scatter
 from graphsum.models.baselines.tree_paths import leaf_paths, trees_of
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
-from graphsum.models.stacks import BiLSTM, RelativeAttention, Transformer
+from graphsum.models.full_attention import Transformer
+from graphsum.models.relative_attention import RelativeAttention
+from graphsum.models.stacks import BiLSTM
 from graphsum.nn.blocks import dropout
 from graphsum.text.pieces import VocabularySizes
 

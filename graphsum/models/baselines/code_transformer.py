@@ -13,8 +13,8 @@ from graphsum.graph.graph import SYNTAX
 from graphsum.models.baselines.tree_paths import tree_distances, trees_of
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder
+from graphsum.models.full_attention import FullAttention, Transformer
 from graphsum.models.sequences import sinusoids
-from graphsum.models.stacks import MAX_LENGTH, FullAttention, Transformer, sequences_per_batch
 from graphsum.models.views import tokens
 from graphsum.text.pieces import VocabularySizes
 
@@ -63,7 +63,7 @@ class DistanceAttention(FullAttention):
 class CodeTransformer(TreeEncoder):
     """Reads a tree's leaves, each with its parent's type."""
 
-    max_nodes = MAX_LENGTH
+    max_nodes = 2400  # one such tree takes about a gigabyte
 
     def __init__(self, config: CodeTransformerConfig, width: int, dropout: float) -> None:
         super().__init__()
@@ -72,7 +72,7 @@ class CodeTransformer(TreeEncoder):
         self.stack = Transformer(attentions, width, config.feed_forward, dropout)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
-        return sequences_per_batch(num_nodes)
+        return max(1, 4_000_000 // num_nodes**2)  # which keeps the scores to some hundred megabytes
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         batch.tokens = tokens(batch)

@@ -9,12 +9,16 @@ from torch import Tensor, nn
 
 from graphsum.models.batch import GraphBatch
 from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, TreeEncoder, with_position_and_roles
-from graphsum.models.stacks import MAX_LENGTH, BiLSTM, RelativeAttention, Transformer, sequences_per_batch
+from graphsum.models.full_attention import Transformer
+from graphsum.models.relative_attention import RelativeAttention
+from graphsum.models.stacks import BiLSTM
 from graphsum.models.views import VIEWS, ItemEmbedding, View
 from graphsum.text.pieces import VocabularySizes
 
 _NEEDS = {"tokens": ["all_tokens"], "calls": ["all_tokens"], "linearized": ["levi_graph"]}
 _ITEMS_PER_NODE = {"sbt": 4, "linearized": 4}  # at most, about
+_MAX_LENGTH = 32_000  # under full attention, whose time grows with the square
+_ITEMS_PER_BATCH = 16_000
 
 
 class SequenceConfig(EncoderSettings):
@@ -62,10 +66,10 @@ class SequenceEncoder(TreeEncoder):
         self.embedding = ItemEmbedding(width)
         self.stack = stack
         if isinstance(stack, Transformer):
-            self.max_nodes = MAX_LENGTH // _ITEMS_PER_NODE.get(view, 1)
+            self.max_nodes = _MAX_LENGTH // _ITEMS_PER_NODE.get(view, 1)
 
     def graphs_per_batch(self, num_nodes: int) -> int:
-        return sequences_per_batch(num_nodes * _ITEMS_PER_NODE.get(self.view, 1))
+        return max(1, _ITEMS_PER_BATCH // (num_nodes * _ITEMS_PER_NODE.get(self.view, 1)))
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         batch[self.view] = VIEWS[self.view](batch)

@@ -12,7 +12,8 @@ from graphsum.models import DecodingConfig
 from graphsum.models.baselines.code_transformer import DistanceAttention
 from graphsum.models.baselines.levi import DenseSubBlock, edges_by_kind
 from graphsum.models.baselines.syntactic_gcn import SyntacticConv
-from graphsum.models.stacks import BiLSTM, RelativeAttention
+from graphsum.models.relative_attention import RelativeAttention
+from graphsum.models.stacks import BiLSTM
 from tests.systems import GRAPHS, Subject, graph_record
 
 
@@ -181,16 +182,16 @@ def test_encoders_of_trees_refuse_other_graphs(name):
 
 def test_full_attention_refuses_a_graph_that_would_not_fit():
     encoder = Subject.encoding(TREE, {"name": "transformer", "view": "linearized"}).network.encoder
-    encoder.check(labelled_graph(["a"] * 600, [], [0] * 600), [])
-    with pytest.raises(InputError, match="has 601 nodes, and this encoder reads 600"):
-        encoder.check(labelled_graph(["a"] * 601, [], [0] * 601), [])
+    encoder.check(labelled_graph(["a"] * 8000, [], [0] * 8000), [])
+    with pytest.raises(InputError, match="has 8,001 nodes, and this encoder reads 8,000"):
+        encoder.check(labelled_graph(["a"] * 8001, [], [0] * 8001), [])
 
 
-@pytest.mark.parametrize("system", ["code/code2seq", "code/transformer-pot"])
+@pytest.mark.parametrize("system", ["code/code2seq", "code/transformer-sbt"])
 def test_embed_says_how_to_cut_a_tree_that_the_encoder_cannot_read(system):
     subject = Subject.of(system)
     model = Model(subject.network, subject.vocabulary, Preprocessing(), DecodingConfig())
-    tree = from_code("x = x\n" * 2000, "python")
+    tree = from_code("x = x\n" * 2100, "python")
     with pytest.raises(InputError, match=r"this encoder reads .* max_nodes"):
         model.embed(tree)
     assert model.embed(tree, "mean", max_nodes=100).shape == (1, 32)
