@@ -14,6 +14,11 @@ BY_NAME = Field(discriminator="name")  # for a section that is one of several ki
 DEFAULT_KINDS = {"encoder": "ast-trans", "decoder": "transformer", "objective": "likelihood", "task": "text"}
 
 
+def as_list(value: Any) -> Any:
+    """A config's list, for which one value or `null` may stand."""
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
 def named_by_default(section: str) -> BeforeValidator:
     """A validator that gives a section without a `name` its default kind."""
     default = {"name": DEFAULT_KINDS[section]}

@@ -7,15 +7,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 
 from graphsum.formats.reading import Format
 from graphsum.formats.text_languages import language_setting
-from graphsum.settings import Settings
+from graphsum.settings import Settings, as_list
 
 Split = Literal["train", "valid", "test"]
 Fraction = Annotated[float, Field(gt=0.0, lt=0.5)]
-
-
-def as_list(value: Any) -> Any:
-    """A config's list, for which one value or `null` may stand."""
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 class DataFile(Settings):

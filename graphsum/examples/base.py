@@ -6,6 +6,7 @@ from graphsum.errors import InputError
 from graphsum.graph.fields import Field
 from graphsum.graph.graph import Graph
 from graphsum.settings import Settings
+from graphsum.source.hiding import Hidden
 from graphsum.source.preprocessing import Preprocessing
 
 _TARGET = "graph_target"
@@ -22,6 +23,7 @@ class TaskSettings(Settings):
         writes_text: Whether the model has a decoder.
         reads_functions: Whether a source file gives a graph for each function, or else one graph.
         reports_lines: Whether code gets the field `node_line`.
+        hides: What the task adds to `preprocessing.hide`.
     """
 
     metrics: ClassVar[tuple[str, ...]]
@@ -29,6 +31,7 @@ class TaskSettings(Settings):
     writes_text: ClassVar[bool] = False
     reads_functions: ClassVar[bool] = False
     reports_lines: ClassVar[bool] = False
+    hides: ClassVar[tuple[Hidden, ...]] = ()
 
     def defaults(self) -> dict[str, Any]:
         """The values of other sections that hold for this task unless the config gives its own."""

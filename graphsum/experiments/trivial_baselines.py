@@ -94,4 +94,5 @@ BASELINES: dict[str, Callable[[Iterable[Graph], Sequence[Graph]], dict[str, list
     "text": trivial_texts,
     "classification": _trivial_labels,
     "node-classification": _trivial_node_labels,
+    "name-prediction": lambda training, test: {"nearest training example": list(nearest_texts(training, test))},
 }

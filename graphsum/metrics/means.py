@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.metrics.scoring import Score
 
 
@@ -35,4 +36,34 @@ def label_scores(examples: Sequence[Sequence[tuple[str | None, str]]]) -> dict[s
     return {
         "accuracy": score_with(equal, "the share of labels that are predicted"),
         "balanced-accuracy": score_with(by_class, "the mean of each class's own accuracy"),
+    }
+
+
+def subtoken_scores(names: Sequence[tuple[str, str]]) -> dict[str, Score | None]:
+    """Precision, recall, F1 and exact matches, from pairs of a predicted name and the right one.
+
+    Sub-tokens are counted over all names together, in lower case and in any order (Alon et al., 2019).
+
+    Examples:
+        >>> scores = subtoken_scores([("count lines", "lineCount"), ("get", "get")])
+        >>> round(scores["subtoken-f1"].value, 1), scores["exact-match"].value
+        (66.7, 50.0)
+    """
+    pairs = [[[word.lower() for word in SUBTOKEN.findall(name)] for name in pair] for pair in names]
+    shared = [(Counter(predicted) & Counter(right)).total() for predicted, right in pairs]
+    return {
+        "subtoken-f1": weighted_score(
+            [2 * count for count in shared],
+            [len(predicted) + len(right) for predicted, right in pairs],
+            "F1 over the sub-tokens of all names",
+        ),
+        "subtoken-precision": weighted_score(
+            shared, [len(predicted) for predicted, _ in pairs], "the share of predicted sub-tokens that are right"
+        ),
+        "subtoken-recall": weighted_score(
+            shared, [len(right) for _, right in pairs], "the share of the names' sub-tokens that are predicted"
+        ),
+        "exact-match": weighted_score(
+            [predicted == right for predicted, right in pairs], [1] * len(pairs), "all sub-tokens, in their order"
+        ),
     }

@@ -20,4 +20,5 @@ NETWORKS: dict[str, Callable[[ModelConfig, Vocabulary], Network]] = {
     "text": build_generator,
     "classification": GraphClassifier,
     "node-classification": NodeClassifier,
+    "name-prediction": build_generator,
 }

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import replace
+from typing import Annotated
 
-from pydantic import PositiveInt, field_validator
+from pydantic import BeforeValidator, PositiveInt, field_validator
 
 from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
 from graphsum.graph.levi import levi_graph
 from graphsum.graph.subtokens import split_leaves
 from graphsum.graph.trees import add_enclosing_name, truncate
-from graphsum.settings import Settings
+from graphsum.settings import Settings, as_list
+from graphsum.source.hiding import Hidden, hide
 from graphsum.source.relations import check_relation_name, with_relations
 
 
@@ -19,6 +21,7 @@ class Preprocessing(Settings):
 
     all_tokens: bool = False
     relations: tuple[str, ...] = ()
+    hide: Annotated[tuple[Hidden, ...], BeforeValidator(as_list)] = ()
     split_subtokens: bool = True
     enclosing_name: bool = False
     max_nodes: PositiveInt | None = 200
@@ -38,6 +41,8 @@ class Preprocessing(Settings):
             raise InputError(f"this model needs code that was read with all_tokens={self.all_tokens}")
         if self.relations:
             graph = with_relations(graph, self.relations)
+        if self.hide:  # after the relations, which need the names
+            graph = hide(graph, self.hide)
         has_new_nodes = False
         for name, step in (_CODE_STEPS if graph.is_code else _OTHER_STEPS).items():
             if getattr(self, name) and (has_new_nodes or name not in graph.preprocessed):

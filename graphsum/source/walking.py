@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from graphsum.errors import InputError
@@ -35,19 +36,22 @@ class SourceWalk:
         self._language = language_named(language) if language else None
         if bad := [pattern for pattern in exclude if pattern.strip() and not is_pattern(pattern)]:
             raise InputError(f"not a pattern of a .gitignore: {bad[0]}", "--exclude")
+        self._excludes = bool(exclude)
         self._excluded = RuleFile(Path(), exclude)
         # The paths may overlap, so each entry has one outcome: the reason to skip it, or None once it is taken.
         self._outcomes: dict[Path, str | None] = {}
         targets = set()
+        resolved = cache(Path.resolve)
         for top in paths:
             if top != STANDARD_INPUT and not top.exists():
                 raise InputError("no such file or folder", top)
             for path in self._walk(top, top, Ignoring.at(top.resolve())) if top.is_dir() else [top]:
-                entry = path.parent.resolve() / path.name
-                if path.resolve() in targets:
+                entry = resolved(path.parent) / path.name
+                target = path.resolve() if path.is_symlink() else entry
+                if target in targets:
                     self._outcomes.setdefault(entry, "duplicate links")
                 else:
-                    targets.add(path.resolve())
+                    targets.add(target)
                     self._outcomes[entry] = None
                     self.files.append((path, top))
         self.skipped = Counter(reason for reason in self._outcomes.values() if reason)
@@ -64,7 +68,7 @@ class SourceWalk:
             entry = resolved / path.name
             is_folder = os.path.isdir(path)
             kind = "folders" if is_folder else "files"
-            if self._is_excluded(path, is_folder, top):
+            if self._excludes and self._is_excluded(path, is_folder, top):
                 self._outcomes.setdefault(entry, f"excluded {kind}")
             elif path.name.startswith(".") or rules.ignores(entry, is_folder) or (is_folder and _is_foreign(path)):
                 self._outcomes.setdefault(entry, f"ignored {kind}")

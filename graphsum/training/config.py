@@ -21,7 +21,7 @@ from pydantic import (
 from ruamel.yaml import YAML
 
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.config import DataConfig, Split, as_list
+from graphsum.datasets.config import DataConfig, Split
 from graphsum.datasets.splits import load_files
 from graphsum.errors import InputError
 from graphsum.examples import TaskConfig, TextConfig
@@ -29,7 +29,7 @@ from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
 from graphsum.models.encoders.given_classes import UNIMPORTABLE
-from graphsum.settings import Probability, Settings
+from graphsum.settings import Probability, Settings, as_list
 from graphsum.source.preprocessing import Preprocessing
 from graphsum.text.vocabulary import VocabularyConfig
 from graphsum.training.config_layers import merged
@@ -156,6 +156,15 @@ class Config(Settings):
         if not task.writes_text:
             defaults = merged(defaults, {"model": {"decoder": _UNUSED_DECODER}})
         return merged(defaults, values)
+
+    @model_validator(mode="after")
+    def _with_the_preprocessing_that_is_needed(self) -> Self:
+        needed = {
+            "relations": [*self.preprocessing.relations, *self.model.encoder.relations()],
+            "hide": sorted({*self.preprocessing.hide, *self.task.hides}),
+        }
+        vars(self)["preprocessing"] = Preprocessing.model_validate(self.preprocessing.model_dump() | needed)
+        return self
 
     @model_validator(mode="after")
     def _the_settings_fit_the_task(self) -> Self:

@@ -186,8 +186,8 @@ def _inheriting(layers: list[Values]) -> Values:
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
     if values.get("task", {}) in ({}, None):
         inherited["task"] = source.task.model_dump()
-    elif values["task"] != source.task.model_dump():  # how much is read depends on the task
-        del inherited["preprocessing"]["max_nodes"]
+    elif values["task"] != source.task.model_dump():  # what is read depends on the task
+        del inherited["preprocessing"]["max_nodes"], inherited["preprocessing"]["hide"]
     inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
     kinds = DEFAULT_KINDS | {part: inherited["model"][part]["name"] for part in ("encoder", "decoder")}
     values = reduce(partial(merged, kinds=kinds), layers)

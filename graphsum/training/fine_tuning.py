@@ -9,7 +9,7 @@ from graphsum.training.config import Config, leaves
 # Limits on how much is read, and the form of the texts to learn. Any other setting is kept, so a new one is safe.
 _FREE_KEYS = (
     "preprocessing.max_nodes", "preprocessing.max_target_length", "preprocessing.plain_targets",
-    "model.encoder.max_nodes", "model.encoder.max_paths", "model.encoder.paths",
+    "preprocessing.hide", "model.encoder.max_nodes", "model.encoder.max_paths", "model.encoder.paths",
 )  # fmt: skip
 
 

@@ -19,26 +19,11 @@ from graphsum.training.renaming import nameless, renamed
 from graphsum.training.tasks.base import Example, Outcome, Task
 
 
-class TextTask(Task):
+class GenerationTask(Task):
     """Each reference of each graph is an example for a generator."""
 
     output_key = "text"
     target_key = "references"
-
-    @classmethod
-    def check_metrics(cls, metrics: Collection[str], scoring: ScoringConfig) -> None:
-        scoring.check(metrics)
-        check_metrics(metrics)
-
-    @classmethod
-    def check_data(cls, dataset: GraphDataset) -> None:
-        if not dataset.metadata("num_targets").any():
-            path = dataset.files[0].path
-            usual = summaries_file(path)
-            hint = f": they belong in {usual}" if usual else ""
-            if dataset.is_source:
-                hint = ": `graphsum mine` makes records of the documented functions in source code"
-            raise InputError(f"no record has a summary or text{hint}", path)
 
     def collate(self, examples: list[Example], is_training: bool) -> GraphBatch:
         renaming = is_training * self.config.training.renaming
@@ -60,6 +45,32 @@ class TextTask(Task):
         for graph, (best, *_) in model.search_in_parts(examples, **decoding):
             yield graph, {"text": best.text, "references": graph.references, "cut": best.cut}
 
+    def problems(self, graph: Graph) -> list[str]:
+        is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
+        return ["with a text past max_target_length (cut for the loss)"] if is_cut else []
+
+    def _target(self, reference: str) -> list[int]:
+        return self.vocabulary.encode_target(target_text(reference, self.config.preprocessing))
+
+
+class TextTask(GenerationTask):
+    """The texts are the records' own, and are scored as sentences."""
+
+    @classmethod
+    def check_metrics(cls, metrics: Collection[str], scoring: ScoringConfig) -> None:
+        scoring.check(metrics)
+        check_metrics(metrics)
+
+    @classmethod
+    def check_data(cls, dataset: GraphDataset) -> None:
+        if not dataset.metadata("num_targets").any():
+            path = dataset.files[0].path
+            usual = summaries_file(path)
+            hint = f": they belong in {usual}" if usual else ""
+            if dataset.is_source:
+                hint = ": `graphsum mine` makes records of the documented functions in source code"
+            raise InputError(f"no record has a summary or text{hint}", path)
+
     @classmethod
     def scores(cls, outcomes: Sequence[Outcome], metrics: Sequence[str], scoring: ScoringConfig) -> dict[str, Score]:
         return scoring.score_rows(outcomes, metrics)
@@ -76,10 +87,3 @@ class TextTask(Task):
         if chosen in ("bleu", "chrf++"):
             return ["bleu", *meteor, "chrf++"]
         return ["bleu-cn" if chosen == "bleu-cn" else "bleu-ncs", *meteor, "rouge-l"]
-
-    def problems(self, graph: Graph) -> list[str]:
-        is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
-        return ["with a text past max_target_length (cut for the loss)"] if is_cut else []
-
-    def _target(self, reference: str) -> list[int]:
-        return self.vocabulary.encode_target(target_text(reference, self.config.preprocessing))
