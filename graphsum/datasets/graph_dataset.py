@@ -3,8 +3,9 @@
 import copy
 import hashlib
 import itertools
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -133,6 +134,17 @@ class GraphDataset(Dataset):
         of_graph = self.metadata("fingerprint")
         of_code = self.metadata("code_fingerprint")
         return np.stack([of_graph, np.where(of_code, of_code, of_graph)], axis=1)
+
+    def cached(self, key: object, compute: Callable[[], str]) -> str:
+        """What a pass over these examples gives. It is kept with them, under a `key` of all else that it depends on."""
+        if not os.access(self._columns.folder, os.W_OK):
+            return compute()
+
+        def rows() -> Iterator[dict[str, np.ndarray]]:
+            yield {"text": np.frombuffer(compute().encode(), np.uint8)}
+
+        folder = self._columns.folder / digest([key, np.asarray(self.indices()).tolist()])
+        return cached_columns(folder, {"text": "u1"}, rows()).flat["text"].tobytes().decode()
 
     @cached_property
     def _alike_fields(self) -> AlikeFields:

@@ -1,5 +1,6 @@
 """A dataset as examples to learn from: one for each target of each graph."""
 
+import json
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -56,14 +57,23 @@ class Examples:
     def check(self, model: TrainedModel) -> list[Problem]:
         """Refuse a graph that the model cannot read, and give the problems of the others.
 
-        This reads every graph, so a run does it once and keeps the result.
+        This reads every graph, so the cache keeps the result for other runs of such a model.
         """
-        found = [Problem(self.dataset.graph(row).origin, problem) for problem, row in problems(self.dataset)]
-        for graph in self.dataset.graphs():
+        config = self.task.config
+        if config.model.encoder.name == "custom":  # its code may have changed
+            found = self._problems_for(model)
+        else:
+            key = [config.model_dump(mode="json", include={"model", "preprocessing"}), self.task.vocabulary.to_json()]
+            found = json.loads(self.dataset.cached(key, lambda: json.dumps(self._problems_for(model))))
+        return [Problem(self.dataset.graph(row).origin, problem) for problem, row in [*problems(self.dataset), *found]]
+
+    def _problems_for(self, model: TrainedModel) -> list[tuple[str, int]]:
+        found = []
+        for row, graph in enumerate(self.dataset.graphs()):
             model.check([graph])
-            found += [Problem(graph.origin, problem) for problem in self.task.problems(graph)]
+            found += [(problem, row) for problem in self.task.problems(graph)]
             if graph.edge_token and self.task.vocabulary.unseen_labels(graph):
-                found.append(Problem(graph.origin, UNSEEN_LABEL))
+                found.append((UNSEEN_LABEL, row))
         return found
 
 

@@ -4,6 +4,7 @@ import copy
 import math
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from torch import Tensor
@@ -14,6 +15,7 @@ from graphsum.errors import InputError
 from graphsum.files.writing import write_json_lines, write_text
 from graphsum.graph.fingerprint import save_fingerprints
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
+from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config
 from graphsum.training.processes import Processes
 from graphsum.training.repeats import seen_by_base, seen_in
@@ -52,7 +54,7 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
 
 def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Processes) -> Trainer:
     """Build a new run's trainer, and write its folder with a first checkpoint."""
-    vocabulary = processes.from_main(lambda: TASKS[config.task.name].fit_vocabulary(config, datasets.training))
+    vocabulary = processes.from_main(lambda: _vocabulary(config, datasets.training))
     trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
     if weights := processes.from_main(lambda: _starting_weights(base, trainer) if (base := config.base) else None):
         trainer.start_from(weights)
@@ -73,6 +75,15 @@ def resume(config: Config, folder: RunFolder, datasets: Datasets, processes: Pro
 def count_problems(folder: RunFolder, split: str) -> Counter[str]:
     """How many graphs of a split have each problem, as the run found when it started."""
     return Counter(row["problem"] for row in read_rows(folder.problems) if row["split"] == split)
+
+
+def _vocabulary(config: Config, training: GraphDataset) -> Vocabulary:
+    """Runs on the same examples learn it only once."""
+    fit = partial(TASKS[config.task.name].fit_vocabulary, config, training)
+    if config.start_from:
+        return fit()
+    key = config.model_dump(mode="json", include={"vocabulary", "preprocessing"})
+    return Vocabulary.from_json(training.cached(key, lambda: fit().to_json()))
 
 
 def _starting_weights(base: ModelFolder, trainer: Trainer) -> dict[str, Tensor]:

@@ -91,6 +91,13 @@ def test_it_resumes_exactly_and_without_a_pass_over_the_examples(config, run, tm
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 
 
+def test_another_seed_starts_without_a_pass_over_the_examples(config, run, tmp_path, monkeypatch):
+    monkeypatch.delattr(GraphDataset, "graphs")
+    graphsum.train(config, output=tmp_path, overrides={"seed": 1, "training.max_steps": 1})
+    for name in ("best/tokenizer.json", "data-problems.jsonl"):
+        assert (tmp_path / name).read_text() == (run / name).read_text()
+
+
 def test_predictions_come_in_order(run, folder, tmp_path, command):
     labels = ["7", "loop", "branch", "loop"]
     assert graphsum.load(run).predict([labelled(label, 99) for label in labels]) == labels
