@@ -3,24 +3,14 @@
 import argparse
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.interfaces.inputs import write_inputs
-from benchmarks.interfaces.workers import ROOT, Worker, ask, worker
+from benchmarks.interfaces.workers import RELEASE, ROOT, Worker, ask, export, worker
 from benchmarks.interfaces.works import WORKS
 from benchmarks.measuring import save
-
-RELEASE = "2ca5afe"  # 0.1.0
-
-
-def export(revision: str, folder: Path) -> None:
-    """Only the package, so that both revisions are timed by this checkout's benchmarks."""
-    archive = subprocess.run(["git", "archive", revision, "graphsum"], cwd=ROOT, check=True, stdout=subprocess.PIPE)
-    folder.mkdir()
-    subprocess.run(["tar", "--extract"], input=archive.stdout, cwd=folder, check=True)
 
 
 def compared(name: str, now: Worker, earlier: Worker, rounds: int) -> dict[str, float]:

@@ -9,8 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+RELEASE = "2ca5afe"  # 0.1.0
 
 Worker = subprocess.Popen[str]
+
+
+def export(revision: str, folder: Path) -> None:
+    """Only the package, so that both revisions are timed by this checkout's benchmarks."""
+    archive = subprocess.run(["git", "archive", revision, "graphsum"], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+    folder.mkdir()
+    subprocess.run(["tar", "--extract"], input=archive.stdout, cwd=folder, check=True)
 
 
 def environment(package_parent: Path) -> dict[str, str]:

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphsum.nn.shapes import round_up
 from graphsum.ops.cpu.decoding import FEW_ROWS, dequantize, multiply_few_rounded_rows, quantize
+from graphsum.ops.rounding import round_up
 
 _WEIGHT_LEVELS = 63  # without VNNI, oneDNN adds pairs of products in 16 bits, which larger weights would overflow
 _ZERO_POINT = 128  # oneDNN takes its rows unsigned

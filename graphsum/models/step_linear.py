@@ -2,17 +2,17 @@
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.ops.cached_attention import is_plain_cpu
 from graphsum.ops.cpu.decoding import FEW_ROWS, multiply_few_rows
+from graphsum.ops.dense import linear
 
 
 def step_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`F.linear`. For a few hypotheses, [B, K, width], MKL takes several times as long on some processors."""
     if x.dim() != 3 or x.size(0) * x.size(1) > FEW_ROWS or not is_plain_cpu(x):
-        return F.linear(x, weight, bias)
+        return linear(x, weight, bias)
     rows = np.ascontiguousarray(x.numpy()).reshape(-1, weight.size(1))
     out = multiply_few_rows(rows, weight.detach().numpy())
     if bias is not None:

@@ -9,6 +9,14 @@ from torch import Tensor, nn
 
 from graphsum.errors import InputError
 from graphsum.nn.shapes import rounded
+from graphsum.ops.dense import linear
+
+
+class Linear(nn.Linear):
+    """`nn.Linear` by the faster of torch's two libraries for the CPU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
 
 
 def dropout(x: Tensor, probability: float, training: bool, add_to: Tensor | None = None, rows: int = 0) -> Tensor:
@@ -39,9 +47,7 @@ def stack_dropout(x: Tensor, probability: float, training: bool, add_to: Tensor 
 class FeedForward(nn.Module):
     """A Transformer block's feed-forward sublayer: x + dropout(linear(gelu(linear(norm(x)))))."""
 
-    def __init__(
-        self, channels: int, hidden_channels: int, dropout: float, linear: type[nn.Linear] = nn.Linear
-    ) -> None:
+    def __init__(self, channels: int, hidden_channels: int, dropout: float, linear: type[nn.Linear] = Linear) -> None:
         super().__init__()
         self.dropout = dropout
         self.norm = nn.LayerNorm(channels)
@@ -63,7 +69,7 @@ class EncoderBlock(nn.Module):
         self.dropout = dropout
         self.norm = nn.LayerNorm(channels)
         self.conv = conv
-        self.output = nn.Linear(conv_channels, channels)
+        self.output = Linear(conv_channels, channels)
         self.feed_forward = FeedForward(channels, feed_forward_channels, dropout)
 
     def forward(self, x: Tensor, *edges: object) -> Tensor:

@@ -8,6 +8,7 @@ from graphsum.errors import InputError
 from graphsum.nn.arguments import check_edge_integers, check_features
 from graphsum.nn.relation_conv import Attention, RelationConv
 from graphsum.ops import Backend, Relations
+from graphsum.ops.dense import linear
 from graphsum.ops.edges import Edges
 
 
@@ -122,8 +123,8 @@ class GraphTransformerConv(RelationConv):
         # W_q W_r and W_k W_r are multiplied first, which halves the work for each path.
         to_query = self.lin_forward(query_weight)
         to_key = self.lin_backward(key_weight)
-        query = (relation @ to_query.t()).unflatten(1, (self.heads, self.out_channels))
-        key = (relation @ to_key.t()).unflatten(1, (self.heads, self.out_channels))
+        query = linear(relation, to_query).unflatten(1, (self.heads, self.out_channels))
+        key = linear(relation, to_key).unflatten(1, (self.heads, self.out_channels))
         return Relations(query, key)
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from graphsum.errors import InputError
 from graphsum.nn.arguments import check_edges, check_features
 from graphsum.ops import Backend, Relations, check_options, scatter
 from graphsum.ops.attention import attend
+from graphsum.ops.dense import linear
 from graphsum.ops.edges import Edges
 from graphsum.ops.relations import check_shapes
 
@@ -23,6 +24,13 @@ _STEPS = ("message", "aggregate", "update")
 _HOOKS = tuple(
     f"_{step}_forward{when}_hooks" for step in ("propagate", "message", "aggregate") for when in ("", "_pre")
 )
+
+
+class _Projection(Linear):
+    """PyG's `Linear` by the faster of torch's two libraries for the CPU."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return linear(x, self.weight, self.bias)
 
 
 class RelationConv(MessagePassing):
@@ -58,7 +66,7 @@ class RelationConv(MessagePassing):
 
         def projection(channels: int, parts: int) -> Linear:
             width = parts * heads * out_channels
-            return Linear(channels, width, bias=bias, weight_initializer="glorot", bias_initializer="zeros")
+            return _Projection(channels, width, bias=bias, weight_initializer="glorot", bias_initializer="zeros")
 
         if isinstance(in_channels, tuple | list):
             source_channels, target_channels = self.source_and_target(in_channels)

@@ -1,12 +1,12 @@
 from typing import NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
 from graphsum.graph.path_labels import num_labels
 from graphsum.nn.arguments import check_path_labels
+from graphsum.ops.dense import linear
 
 _CHUNK = 8192  # trie nodes whose gates are in memory at a time
 
@@ -128,7 +128,7 @@ class RelationEncoder(nn.Module):
     def _states(self, cells: nn.ModuleList, trie: Trie) -> Tensor:
         """The last layer's state at each node of the trie."""
         first: nn.GRUCell = cells[0]  # type: ignore[assignment]
-        label_gates = F.linear(self.embedding.weight, first.weight_ih, first.bias_ih)  # once for each label
+        label_gates = linear(self.embedding.weight, first.weight_ih, first.bias_ih)  # once for each label
         previous = [label_gates.new_zeros(1, self.channels // 2)] * len(cells)
         levels = []
         for level_labels, level_parents in zip(trie.labels, trie.parents, strict=True):
@@ -138,7 +138,7 @@ class RelationEncoder(nn.Module):
                 gates = label_gates.index_select(0, labels)
                 for layer, cell in enumerate(cells):
                     if layer:
-                        gates = F.linear(chunks[layer - 1][-1], cell.weight_ih, cell.bias_ih)  # type: ignore[arg-type]
+                        gates = linear(chunks[layer - 1][-1], cell.weight_ih, cell.bias_ih)  # type: ignore[arg-type]
                     parent_state = previous[layer].index_select(0, distinct_parents)
                     chunks[layer].append(_gru_step(cell, gates, parent_state, parent))
             previous = [parts[0] if len(parts) == 1 else torch.cat(parts) for parts in chunks]
@@ -159,7 +159,7 @@ def _reversed(paths: Tensor) -> Tensor:
 def _gru_step(cell: nn.Module, from_input: Tensor, parent_state: Tensor, parent: Tensor) -> Tensor:
     """A GRU step. Children of one parent share its product with the recurrent weights."""
     sizes = [2 * parent_state.size(1), parent_state.size(1)]  # the reset and update gates, and the candidate
-    from_state = F.linear(parent_state, cell.weight_hh, cell.bias_hh).split(sizes, 1)  # type: ignore[arg-type]
+    from_state = linear(parent_state, cell.weight_hh, cell.bias_hh).split(sizes, 1)  # type: ignore[arg-type]
     input_gates, input_candidate = from_input.split(sizes, 1)
     state_gates, state_candidate = (part.index_select(0, parent) for part in from_state)
     reset, update = state_gates.add_(input_gates).sigmoid_().chunk(2, 1)

@@ -17,6 +17,8 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from graphsum.nn.logsumexp import linear_logsumexp
+from graphsum.ops.dense import linear
+from graphsum.ops.rounding import on_round_rows, round_up
 
 # With a matrix as the second argument, each of these treats the rows of the first one alike and apart.
 _PRODUCTS = (F.linear, torch.matmul, Tensor.matmul, torch.mm, Tensor.mm, linear_logsumexp)
@@ -28,6 +30,7 @@ def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
 
     On the CPU, each product with a matrix gets rows of zeros up to a round number, and its result is cut back.
     The backward pass then has round shapes too. In float32 and on other devices, nothing is padded.
+    In float32 on the CPU, every linear layer takes the faster of torch's two libraries, as graphsum's own always do.
 
     Args:
         device: Where the model runs.
@@ -40,8 +43,8 @@ def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
         (torch.Size([13, 2]), torch.bfloat16)
     """
     is_mixed = dtype != torch.float32
-    rounding = _RoundedRows() if is_mixed and device.type == "cpu" else nullcontext()
-    with torch.autocast(device.type, dtype, enabled=is_mixed), rounding:
+    on_cpu = _RoundedRows() if is_mixed else _FasterLinear()
+    with torch.autocast(device.type, dtype, enabled=is_mixed), on_cpu if device.type == "cpu" else nullcontext():
         yield
 
 
@@ -52,12 +55,6 @@ def rounded(count: int, min_step: int = 8) -> int:
     return round_up(count, min_step)
 
 
-def round_up(count: int, min_step: int = 8) -> int:
-    """The next of about eight sizes between two powers of two."""
-    step = max(min_step, 1 << max(0, count.bit_length() - 4))
-    return count + -count % step
-
-
 class _RoundedRows(TorchFunctionMode):
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -65,7 +62,10 @@ class _RoundedRows(TorchFunctionMode):
             x, matrix = args[:2]
             count = x.shape[:-1].numel()
             if x.dim() > 1 and matrix.dim() == 2 and x.layout == torch.strided and rounded(count) > count:
-                zeros = x.new_zeros(rounded(count) - count, x.size(-1))
-                out = func(torch.cat([x.flatten(0, -2), zeros]), *args[1:], **kwargs)
-                return out[:count].unflatten(0, x.shape[:-1])
+                return on_round_rows(func, *args, **kwargs)
         return func(*args, **kwargs)
+
+
+class _FasterLinear(TorchFunctionMode):
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return linear(*args) if func is F.linear and not kwargs else func(*args, **(kwargs or {}))

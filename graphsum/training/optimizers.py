@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from graphsum.models.network import Trainable
+from graphsum.ops.dense import matmul, suits_onednn
 from graphsum.training.config import OptimizerConfig
 
 
@@ -73,10 +74,14 @@ class Muon(torch.optim.Optimizer):
 
 def _orthogonalize(x: Tensor) -> Tensor:
     """Newton–Schulz steps that bring the singular values of matrices [B, m, n] of norm 1 near to 1."""
+    linear, cubic, quintic = 3.4445, -4.7750, 2.0315
     is_tall = x.size(1) > x.size(2)
     for _ in range(5):
-        gram = x.mT @ x if is_tall else x @ x.mT
-        factor = torch.baddbmm(gram, gram, gram, beta=-4.7750, alpha=2.0315)
-        factor.diagonal(dim1=1, dim2=2).add_(3.4445)
-        x = x @ factor if is_tall else factor @ x
+        gram = matmul(x.mT, x) if is_tall else matmul(x, x.mT)
+        if suits_onednn(gram[0], gram[0]):
+            factor = matmul(gram, gram).mul_(quintic).add_(gram, alpha=cubic)
+        else:
+            factor = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)  # rounds once, which bfloat16 needs
+        factor.diagonal(dim1=1, dim2=2).add_(linear)
+        x = matmul(x, factor) if is_tall else matmul(factor, x)
     return x

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from graphsum.models.decoders.base import Attended, Cache, Decoder
 from graphsum.models.sequences import Memory, Packing, sinusoids
 from graphsum.models.step_linear import StepLinear
-from graphsum.nn.blocks import FeedForward, stack_dropout
+from graphsum.nn.blocks import FeedForward, Linear, stack_dropout
 from graphsum.ops.cached_attention import cached_attention
 from graphsum.settings import Settings
 
@@ -67,7 +67,7 @@ class DecoderBlock(nn.Module):
         self.text_output = StepLinear(width, width)
         self.graph_query = StepLinear(width, width)
         self.graph_output = StepLinear(width, width)
-        self.graph_kv = nn.Linear(width, 2 * width)
+        self.graph_kv = Linear(width, 2 * width)
         self.feed_forward = FeedForward(width, config.feed_forward, dropout, linear=StepLinear)
 
     def forward(self, x: Tensor, packing: Packing, memory: Memory) -> Tensor:
