@@ -1,6 +1,6 @@
-"""AMR, dependency trees, triples and JSON records as `Data`."""
+"""AMR, dependency trees, triples, OGB's graphs and JSON records as `Data`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from graphsum.files.reading import lines_of, read_lines, rereadable
 from graphsum.formats.amr import amr_records
 from graphsum.formats.dependencies import conllu_records
 from graphsum.formats.json_records import json_record
+from graphsum.formats.ogb import ogb_graph
 from graphsum.formats.records import only
 from graphsum.formats.text_languages import chosen_labels
 from graphsum.formats.triples import triples_graph, webnlg_labels, webnlg_records
@@ -67,6 +68,28 @@ def read_webnlg(path: str | Path, language: str | None = None) -> Iterator[Data]
     file = rereadable(Path(path))
     labels = chosen_labels(webnlg_labels(file), language, file)
     return (to_data(record.graph()) for record in webnlg_records(file, labels))
+
+
+def from_ogb(graph: Mapping[str, Any], label: Any = None, names: Sequence[Sequence[str]] | None = None) -> Data:
+    """One of the Open Graph Benchmark's graph dictionaries, as `GraphPropPredDataset` and `smiles2graph` give them.
+
+    `node_feat` becomes `x` and `edge_feat` becomes `edge_attr`, and other keys keep their names. Integer features
+    also give `node_token` and `edge_token`, which in a molecule are the elements and the bond types. The first column
+    of integer edge features is the `edge_role`. In ogbg-code2, `node_depth` is also the `node_position`.
+
+    Args:
+        label: The data set's label. Numbers become `y`, [1, tasks], and a name's sub-tokens the `references`.
+        names: For the first columns of `node_feat`, the name of each id, which `node_token` then holds in place of
+            the numbers. For ogbg-code2 these are the types and the attributes in its `mapping` folder.
+
+    Examples:
+        >>> atoms = [[5, 0, 3, 5, 2, 0, 1, 0, 0], [7, 0, 1, 5, 0, 0, 1, 0, 0]]
+        >>> bonds = {"edge_index": [[0, 1], [1, 0]], "edge_feat": [[1, 0, 0], [1, 0, 0]]}
+        >>> molecule = from_ogb({"num_nodes": 2, "node_feat": atoms, **bonds})
+        >>> molecule.node_token, molecule.edge_token, molecule.edge_role
+        (['C', 'O'], ['double', 'double'], tensor([1, 1]))
+    """
+    return to_data(ogb_graph(graph, label, names))
 
 
 def from_record(record: dict[str, Any], language: str | None = None, all_tokens: bool = False) -> Data:

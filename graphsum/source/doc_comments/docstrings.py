@@ -39,3 +39,9 @@ def docstring_summary(function: Node) -> str:
     """The summary sentence of a function's docstring. Empty if it has none."""
     text = docstring(function)
     return first_sentence(text, TOOLS["docstring"], name_text(own_name(function))) if text else ""
+
+
+def summary_of_docstring(text: str, name: str) -> str:
+    """The same from a docstring's value, as `ast.get_docstring` gives it."""
+    lines = text.encode(errors="replace").decode().splitlines()
+    return first_sentence("\n".join(without_remarks(lines)), TOOLS["docstring"], name)
