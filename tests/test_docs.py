@@ -37,7 +37,7 @@ def test_the_tutorial_runs(tmp_path, monkeypatch):
     assert graphsum.evaluate(names["sage"], names["test"])["scores"]["bleu"] < names["scores"]["bleu"] - 10
 
 
-@pytest.mark.parametrize("name", ["ast_trans_conv", "graph_transformer_encoder"])
+@pytest.mark.parametrize("name", ["ast_trans_conv", "graph_transformer_encoder", "molecules"])
 def test_an_example_of_a_layer_learns(name):
     assert runpy.run_path(ROOT / "examples" / f"{name}.py")["accuracy"] > 0.8
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from torch import Tensor, nn
 
-# For a class: its submodule's name in the code, and in a `state_dict`.
+# For a class: its submodule's or parameter's name in the code, and in a `state_dict`.
 _STORED_NAMES = {
     "BiLSTMLayer": {"forward_lstm": "ahead", "backward_lstm": "back"},
     "GGNN": {"input": "enter", "output": "leave"},
+    "GraphTransformer": {"stack.role_features": "role_features"},
     "GATLayer": {"conv.lin_edge": "conv.lin_edge.layer"},
     "LocalTransformerLayer": {"conv.lin_edge": "conv.lin_edge.layer"},
 }
@@ -22,5 +23,5 @@ def use_stored_names(module: nn.Module) -> None:
 
 
 def _rename(old: str, new: str, _: nn.Module, weights: dict[str, Tensor], prefix: str, *_rest: Any) -> None:
-    for key in [key for key in weights if key.startswith(f"{prefix}{old}.")]:
+    for key in [key for key in weights if f"{key}.".startswith(f"{prefix}{old}.")]:
         weights[prefix + new + key.removeprefix(prefix + old)] = weights.pop(key)

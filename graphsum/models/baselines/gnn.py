@@ -10,9 +10,10 @@ from graphsum.models.baselines.gnn_layers import GATLayer, GCNLayer, GGNNLayer, 
 from graphsum.models.baselines.labelled_edges import Detail, EdgeLabels, LabelledEdges
 from graphsum.models.baselines.levi import GGNNConfig
 from graphsum.models.batch import GraphBatch
-from graphsum.models.encoders.base import Encoded, Encoder, TreeEncoder, role_table, with_position_and_roles
+from graphsum.models.encoders.base import Encoded, Encoder, TreeEncoder, with_position_and_roles
 from graphsum.models.encoders.relations import RelationSettings
 from graphsum.nn.blocks import EncoderStack, stack_dropout
+from graphsum.nn.role_features import role_table
 from graphsum.text.pieces import VocabularySizes
 from graphsum.transforms import TreeRelations
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.errors import InputError
@@ -14,6 +12,7 @@ from graphsum.graph.forest import parents
 from graphsum.graph.graph import Graph
 from graphsum.models.batch import GraphBatch
 from graphsum.models.sequences import sinusoids
+from graphsum.nn.role_features import with_edge_roles
 from graphsum.settings import Settings
 from graphsum.text.pieces import VocabularySizes
 
@@ -39,6 +38,7 @@ class Encoder(nn.Module):
     needs only `forward`.
 
     Examples:
+        >>> import torch
         >>> from torch_geometric.nn import GCNConv
         >>> class OneLayer(Encoder):
         ...     def __init__(self, width, dropout, sizes):
@@ -109,17 +109,7 @@ class EncoderSettings(Settings):
         return (self,)
 
 
-def role_table(num_roles: int, width: int) -> nn.Parameter:
-    """An embedding of each edge label for the edge's source, and one for its target. [2, num_roles, width]"""
-    return nn.Parameter(0.5 * torch.randn(2, num_roles, width))
-
-
 def with_position_and_roles(x: Tensor, batch: GraphBatch, roles: Tensor | None = None) -> Tensor:
     """Node features that also give `node_position`, and with a `role_table` the labels into and out of each node."""
     x = x + sinusoids(batch.node_position, x.size(1))
-    if roles is None:
-        return x
-    features = torch.cat([F.embedding(batch.edge_role, table) for table in roles])
-    nodes = batch.edge_index.flatten()
-    degree = torch.bincount(nodes)[nodes]
-    return x.index_add(0, nodes, features * degree.rsqrt().unsqueeze(1))
+    return x if roles is None else with_edge_roles(x, roles, batch.edge_index, batch.edge_role)

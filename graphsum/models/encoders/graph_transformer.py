@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from graphsum.graph.graph import Graph
 from graphsum.graph.paths import MAX_NODES, MAX_PATHS, PathLimits, all_pairs
 from graphsum.models.batch import GraphBatch
-from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, role_table, with_position_and_roles
+from graphsum.models.encoders.base import Encoded, Encoder, EncoderSettings, with_position_and_roles
+from graphsum.models.stored_names import use_stored_names
 from graphsum.nn import GraphTransformerEncoder
 from graphsum.settings import Probability
 from graphsum.text.pieces import VocabularySizes
@@ -43,8 +44,6 @@ class GraphTransformer(Encoder):
             config.max_path_length, global_node=True, max_nodes=config.max_nodes, max_paths=config.max_paths
         )
         self.global_node = nn.Parameter(torch.randn(width))
-        # Paths only steer attention. With these, a node's state also says which roles lead into it and out of it.
-        self.role_features = role_table(num_roles, width) if config.role_features else None
         self.stack = GraphTransformerEncoder(
             num_roles,
             channels=width,
@@ -56,7 +55,9 @@ class GraphTransformer(Encoder):
             label_channels=config.label_width,
             dropout=dropout,
             attention_dropout=config.attention_dropout,
+            role_features=config.role_features,
         )
+        use_stored_names(self)
 
     def check(self, graph: Graph, roles: np.ndarray) -> None:
         if graph.num_nodes > self.paths.max_nodes or (graph.num_nodes + 1) ** 2 > self.paths.max_paths:
@@ -75,9 +76,9 @@ class GraphTransformer(Encoder):
         return batch
 
     def forward(self, x: Tensor, batch: GraphBatch) -> Encoded:
-        x = with_position_and_roles(x, batch, self.role_features)
+        x = with_position_and_roles(x, batch)
         num_graphs = int(batch.batch[-1]) + 1
         x = torch.cat([x, self.global_node.expand(num_graphs, -1)])
-        states = self.stack(x, batch.pair_index, batch.pair_labels)
+        states = self.stack(x, batch.pair_index, batch.pair_labels, batch.edge_index, batch.edge_role)
         nodes, global_nodes = states.tensor_split([batch.num_nodes])
         return Encoded(nodes, graphs=global_nodes)
