@@ -50,7 +50,7 @@ def _is_plain(x: Tensor) -> bool:
 
 @cache
 def _is_faster() -> bool:
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions of torch do not tell
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch does not tell
     has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
     return has_both and "AMD" in capabilities.get("cpu_name", "")
 
