@@ -16,7 +16,7 @@ from graphsum.transforms.attributes import edges_of
 
 Graphs: TypeAlias = Data | Iterable[Data]
 
-_DECLARED = [field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")]
+DECLARED = [field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")]
 _TEXTS = ("name", "origin", "preprocessed", "qualified_name")
 _SCALARS = ("all_tokens", "input_hash", "syntax_error", "truncated")
 _ONLY_OF_CODE = ("node_kind", "qualified_name", "syntax_error", "truncated")
@@ -37,7 +37,7 @@ def to_graph(data: Data) -> Graph:
         "node_kind": np.full(count, TEXT),
         "edge_token": None if kind == "syntax-tree" else [""] * edges.size(1),
     }
-    for name in _DECLARED:
+    for name in DECLARED:
         if name in values and not _is_own(name, values[name], kind, count):
             declared[name] = _declared(name, values.pop(name))
     if len(declared["node_token"]) != count:
@@ -83,10 +83,12 @@ def to_data(graph: Graph) -> Data:
     return Data().update(values | own)
 
 
-def declared_attributes(graph: Graph) -> dict[str, Any]:
-    """All but the graph's own fields, as a `Data` holds them."""
-    values = {name: as_tensor(value) for name in _DECLARED if (value := getattr(graph, name)) is not None}
-    return values | {"num_nodes": graph.num_nodes, "preprocessed": " ".join(graph.preprocessed)}
+def declared_attributes(graph: Graph, names: list[str] = DECLARED) -> dict[str, Any]:
+    """`num_nodes`, and these of the graph's declared fields, as a `Data` holds them."""
+    values = {name: as_tensor(value) for name in names if (value := getattr(graph, name)) is not None}
+    if "preprocessed" in values:
+        values["preprocessed"] = " ".join(graph.preprocessed)
+    return values | {"num_nodes": graph.num_nodes}
 
 
 def as_tensor(value: Any) -> Any:
