@@ -9,6 +9,7 @@ from graphsum.errors import InputError
 from graphsum.graph.fields import Field
 from graphsum.graph.graph import Graph
 from graphsum.graph.next_token import NEXT_TOKEN_INDEX, next_token
+from graphsum.source.flow import Analysis
 
 FIELD_OF = {
     "same-name": "same_name_index",
@@ -16,6 +17,7 @@ FIELD_OF = {
     "control-flow": "control_flow_index",
     "next-token": NEXT_TOKEN_INDEX,
 }
+_FROM_CODE = {"same-name": Analysis.same_name, "data-flow": Analysis.data_flow, "control-flow": Analysis.control_flow}
 
 
 def check_relation_name(name: str) -> str:
@@ -29,12 +31,16 @@ def check_relation_name(name: str) -> str:
 def with_relations(graph: Graph, names: Iterable[str]) -> Graph:
     """The graph with a field for each named relation. Built-in ones that it lacks are worked out."""
     result = graph.copy()
+    analysis = None
     for name in names:
         field = FIELD_OF.get(name, name)
         if field in graph.fields:
             index = checked_index(field, graph.fields[field].value, graph.num_nodes)
         elif field == NEXT_TOKEN_INDEX:
             index = next_token(graph)
+        elif name in _FROM_CODE:
+            analysis = analysis or Analysis(graph)
+            index = _FROM_CODE[name](analysis)
         else:
             raise missing_relation(field)
         result.fields[field] = Field(index, field)

@@ -32,6 +32,7 @@ class _Rule:
     Attributes:
         leaf_type: Its `node_type` as a leaf. Empty for its parent's.
         takes_field: It stands for its parent, as the name in PHP's `$name` does.
+        is_loose: It is a name in a Rust macro's arguments, which the grammar leaves as loose tokens.
         is_read: None where that depends on whether the node is documentation.
         is_keyword: Its type is all its text, as for an operator too.
         starts_default: It is the `=` before a parameter's default value.
@@ -41,6 +42,7 @@ class _Rule:
     type: str
     leaf_type: str = ""
     takes_field: bool = False
+    is_loose: bool = False
     is_read: bool | None = True
     is_keyword: bool = False
     is_annotation: bool = False
@@ -71,6 +73,7 @@ class Rules:
                 node.type,
                 leaf_type=parent_type if is_variable else node.type,
                 takes_field=is_variable,
+                is_loose=parent_type == "token_tree" and node.type == "identifier",
                 is_read=_is_read(node.type, node.is_named, parent_type, self.all_tokens),
                 is_keyword=not node.is_named,
                 is_annotation=node.type in ANNOTATIONS,
@@ -182,6 +185,8 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
             if rule.is_read or (rule.is_read is None and not _is_documentation(node)):
                 in_signature = is_essential and signature_start <= start < signature_end
                 field = passed_on if rule.takes_field else cursor.field_name or ""
+                if rule.is_loose:
+                    field = _loose_field(content[max(0, start - origin - 2) : start - origin])
                 if cursor.goto_first_child():
                     above.append((outer, outer_end, covered, parent, depth, essential))
                     if rule.is_transparent:
@@ -206,6 +211,13 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
             outer, outer_end, covered, parent, depth, essential = above.pop()
 
 
+def _loose_field(before: bytes) -> str:
+    """The field that a name after these two bytes has outside a macro. Nothing else tells `a.b` from `a, b`."""
+    if before == b"::":
+        return "name"
+    return "field" if before.endswith(b".") and before != b".." else ""
+
+
 def _signature_bytes(function: Node | None, name: Node | None) -> tuple[int, int]:
     if function is None:
         return 0, 0
@@ -223,7 +235,7 @@ def _cleaned(text: str, node_type: str) -> str:
 def _is_read(node_type: str, is_named: bool, parent_type: str, all_tokens: bool) -> bool | None:
     """None where that depends on whether the node is documentation."""
     if not is_named:
-        return not node_type.isspace() if all_tokens else _says_something(node_type, parent_type)
+        return not node_type.isspace() if all_tokens else says_something(node_type, parent_type)
     if (node_type in _UNREAD and not (all_tokens and "string_" in node_type)) or node_type.endswith("comment"):
         return False
     is_loose_string = node_type == "string" and parent_type == "ERROR"
@@ -240,7 +252,7 @@ def _is_documentation(node: Node) -> bool:
     return bool(_DOC_ATTRIBUTE.match(node.text or b""))
 
 
-def _says_something(token: str, parent_type: str) -> bool:
+def says_something(token: str, parent_type: str) -> bool:
     """Whether an unnamed node is an operator or a keyword that its parent's type does not imply."""
     if token == ":":
         return "slice" in parent_type  # a[1:] is not a[:1]
