@@ -28,6 +28,7 @@ nav:
       - layers.md
       - summarizing.md
       - graph-to-text.md
+      - tasks.md
       - python.md
       - comparing.md
   - Look up:

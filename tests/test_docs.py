@@ -81,6 +81,11 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     run_examples("docs/python.md")
 
 
+def test_the_tasks_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples("docs/tasks.md")
+
+
 def test_every_key_and_name_is_documented():
     sections = [Config.model_json_schema(), *Config.model_json_schema()["$defs"].values()]
     fields = [(key, field) for section in sections for key, field in section.get("properties", {}).items()]

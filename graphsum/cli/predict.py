@@ -51,7 +51,7 @@ def predict(
             if as_json:
                 print(json.dumps({"origin": graph.origin} | details, allow_nan=False))
             else:
-                show((f"{graph.origin}: " if shows_origin else "") + loaded.describe(graph, details))
+                show((f"{loaded.place(graph, details)}: " if shows_origin else "") + loaded.describe(graph, details))
     if unseen_labels:
         say(describe_unseen_labels(unseen_labels))
     if unreadable:

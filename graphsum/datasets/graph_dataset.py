@@ -107,14 +107,22 @@ class GraphDataset(Dataset):
             return self
         return self._reopen(preprocessing=preprocessing, transform=self.transform)[list(self.indices())]
 
+    def count_inputs(self) -> int:
+        """The number of records or functions, of each of which a task may have made several examples."""
+        return int(np.count_nonzero(self.metadata("version") == 0))
+
     def without_repeats(self) -> "GraphDataset":
         """Of the records that have the same graph, only the first. Code may differ in layout and comments."""
         keys = np.stack([self.metadata("fingerprint"), self.metadata("version")], axis=1)
         usable = np.flatnonzero(self.metadata("num_targets"))
         first = usable[np.unique(keys[usable], axis=0, return_index=True)[1]]
         result = self[np.setdiff1d(np.arange(len(self)), np.setdiff1d(usable, first))]
-        result.left_out = self.left_out + Counter({"repeats (left out)": len(self) - len(result)})
+        result.left_out = self.left_out + Counter({"repeats (left out)": self.count_inputs() - result.count_inputs()})
         return result
+
+    def for_evaluation(self) -> "GraphDataset":
+        """Without the further versions of a graph, which later epochs of training take in place of its second."""
+        return self[np.flatnonzero(self.metadata("version") < 2)]
 
     def graph(self, index: int) -> Graph:
         """An example as graphsum itself reads it, without `transform`."""

@@ -1,6 +1,6 @@
 """What every task says about its examples."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from graphsum.errors import InputError
 from graphsum.graph.fields import Field
@@ -42,6 +42,10 @@ class TaskSettings(Settings):
         if metric not in self.metrics:
             raise InputError(f"unknown metric {metric!r}: for this task, choose from {', '.join(self.metrics)}")
 
+    def for_evaluation(self) -> Self:
+        """The task without the examples that only training uses."""
+        return self
+
     def input_preprocessing(self, preprocessing: Preprocessing) -> Preprocessing:
         """The most that may have been done to a graph before the task gets it, for a model with these settings."""
         return Preprocessing(all_tokens=preprocessing.all_tokens, split_subtokens=False, max_nodes=None)
@@ -51,7 +55,10 @@ class TaskSettings(Settings):
         return graph
 
     def examples(self, graph: Graph) -> list[Graph]:
-        """The inputs that a graph gives to learn from, each with its `target`. A useless graph gives one without."""
+        """The inputs that a graph gives to learn from, each with its `target`. A useless graph gives one without.
+
+        An epoch takes the first, and one of the others in turn. An evaluation takes the first two.
+        """
         raise NotImplementedError
 
     def target(self, example: Graph) -> Any:

@@ -48,7 +48,7 @@ def example_rows(task: TaskSettings, preprocessing: Preprocessing, item: tuple[i
         # Any large folder of code has such a file. It becomes an empty graph without a target, and is reported.
         empty = replace(record, content=replace(record.content, text=""), unreadable=error.cause)
         source = Input(empty, empty.graph(preprocessing.all_tokens))
-        return [row_of(source, source.fingerprint(), 0, source.graph)]
+        return [row_of(source, source.fingerprint(), 0, task.as_input(source.graph))]
     rows = []
     for source in inputs:
         key = source.fingerprint()

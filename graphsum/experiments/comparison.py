@@ -146,7 +146,7 @@ def require_one_test_set(outputs: dict[FinishedRun, Rows]) -> None:
     """Refuse runs whose outputs are for other examples, or are scored in another way."""
     (first, expected), *others = outputs.items()
     for run, rows in others:
-        if run.config.task != first.config.task:
+        if run.config.task.name != first.config.task.name:
             raise InputError(f"learned another task than {first.folder.path}", run.folder.path)
         if _targets(run, rows) != _targets(first, expected):
             raise InputError(f"was evaluated on other examples than {first.folder.path}", run.folder.path)

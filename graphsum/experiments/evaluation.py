@@ -221,8 +221,9 @@ def _dataset(
             config = config.model_copy(update={"data": config.data.model_copy(update={"language": language})})
         return RunData(folder, config).load(split, model.preprocessing)
     workers = 1 if files[0].name == GIVEN_GRAPHS else None  # a worker that is not forked would run the caller's script
+    task = model.task.for_evaluation()
     if config is None:
-        return GraphDataset(files, language, model.preprocessing, workers=workers, task=model.task)
+        return GraphDataset(files, language, model.preprocessing, workers=workers, task=task)
     language = language or config.data.language
-    dataset = GraphDataset(files, language, model.preprocessing, config.data.cache, workers, task=model.task)
+    dataset = GraphDataset(files, language, model.preprocessing, config.data.cache, workers, task=task)
     return dataset.without_repeats() if config.data.remove_repeats else dataset

@@ -80,9 +80,8 @@ class FinishedRun:
         """The examples of an evaluation, if they are one of the run's splits or were given as graphs."""
         given = self.folder.evaluations / evaluation / GIVEN_GRAPHS
         if given.exists():
-            dataset = GraphDataset(
-                given, None, self._plain_preprocessing, self.config.data.cache, workers=1, task=self.config.task
-            )
+            task = self.config.task.for_evaluation()
+            dataset = GraphDataset(given, None, self._plain_preprocessing, self.config.data.cache, workers=1, task=task)
             return dataset.without_repeats() if self.config.data.remove_repeats else dataset
         if evaluation not in ("test", "valid"):
             raise InputError("they are scored only on a run's own splits, and on graphs given from Python")

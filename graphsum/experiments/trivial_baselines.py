@@ -1,6 +1,7 @@
 """Systems that need no training. A model that does not beat them has learned little."""
 
 import math
+import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import torch
 
 from graphsum.examples.labels import NUM_GIVEN, ClassificationConfig, NodeClassificationConfig
+from graphsum.examples.misuse import NAMES, USE_IS_READ, USE_NAME, USE_PLACE
 from graphsum.graph.graph import Graph
 from graphsum.graph.subtokens import split_subtokens
 
@@ -89,10 +91,26 @@ def _trivial_node_labels(training: Iterable[Graph], test: Sequence[Graph]) -> di
     }
 
 
+def _random_misuses(training: Iterable[Graph], test: Sequence[Graph]) -> dict[str, list[Any]]:
+    draw = random.Random(0)
+
+    def guess(graph: Graph) -> dict[str, Any] | None:
+        names, name, place = (graph.fields[key].value for key in (NAMES, USE_NAME, USE_PLACE))
+        reads = graph.fields[USE_IS_READ].value.nonzero()[0].tolist()
+        if len(names) < 2 or not reads:
+            return None
+        use = draw.choice(reads)
+        others = [each for each in names if each != names[name[use]]]
+        return {"span": place[use, 1:3].tolist(), "repair": draw.choice(others)}
+
+    return {"a random read": list(map(guess, test))}
+
+
 # By task: from the training and test examples to each baseline's outputs.
 BASELINES: dict[str, Callable[[Iterable[Graph], Sequence[Graph]], dict[str, list[Any]]]] = {
     "text": trivial_texts,
     "classification": _trivial_labels,
     "node-classification": _trivial_node_labels,
     "name-prediction": lambda training, test: {"nearest training example": list(nearest_texts(training, test))},
+    "variable-misuse": _random_misuses,
 }

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.inference.classifying import ClassificationModel, NodeClassificationModel
+from graphsum.inference.misuse import MisuseModel
 from graphsum.inference.model import Model
 from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.naming import NamingModel
 from graphsum.inference.trained_model import TrainedModel
 
 MODELS: dict[str, type[TrainedModel[Any]]] = {
-    model.task.name: model for model in (Model, ClassificationModel, NodeClassificationModel, NamingModel)
+    model.task.name: model for model in (Model, ClassificationModel, NodeClassificationModel, NamingModel, MisuseModel)
 }
 
 

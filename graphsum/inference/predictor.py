@@ -31,7 +31,7 @@ class Predictor(TrainedModel[AnyNetwork], ABC):
         | --- | --- |
         | `classification` | the label, as a string or a number like those in training |
         | `node-classification` | a list with a label for each node as it was given, or None for one that was cut |
-        | `variable-misuse` | None for correct code, or a dict with the `variable`, its `repair`, `node` and `span` |
+        | `variable-misuse` | None for correct code, or a dict with `variable`, `repair`, `node`, `span` and `line` |
         | `name-prediction` | the words of the name, in lower case |
 
         Args:
@@ -71,6 +71,10 @@ class Predictor(TrainedModel[AnyNetwork], ABC):
         remaining = iter(graphs)
         while window := list(itertools.islice(remaining, _WINDOW)):
             yield from zip(window, self._details(window, decoding), strict=True)
+
+    def place(self, graph: Graph, details: Details) -> str:
+        """The file and the line that a prediction is about."""
+        return graph.origin
 
     def describe(self, graph: Graph, details: Details) -> str:
         """A prediction as one line of text."""

@@ -1,12 +1,15 @@
 """Scores that are a weighted mean over the examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.metrics.scoring import Score
+
+Misuse: TypeAlias = Mapping[str, Any]  # its `span`, and its `repair`
 
 
 def weighted_score(hits: Sequence[float], totals: Sequence[float], variant: str) -> Score | None:
@@ -66,4 +69,36 @@ def subtoken_scores(names: Sequence[tuple[str, str]]) -> dict[str, Score | None]
         "exact-match": weighted_score(
             [predicted == right for predicted, right in pairs], [1] * len(pairs), "all sub-tokens, in their order"
         ),
+    }
+
+
+def misuse_scores(examples: Sequence[tuple[bool, Misuse | None, Misuse]]) -> dict[str, Score | None]:
+    """The scores for variable misuse.
+
+    Args:
+        examples: For each, whether a misuse is reported, the most suspect read even if not, and the true misuse.
+            Correct code has one whose `span` is None.
+
+    Examples:
+        >>> misuse = {"span": [4, 5], "repair": "a"}
+        >>> scores = misuse_scores([(False, misuse, misuse), (False, misuse, {"span": None})])
+        >>> [scores[name].value for name in ("location", "repair", "detection", "accuracy")]
+        [100.0, 100.0, 50.0, 50.0]
+    """
+    is_wrong = []
+    detected = []
+    located = []
+    repaired = []
+    for is_reported, suspect, truth in examples:
+        is_wrong.append(truth["span"] is not None)
+        detected.append(is_reported == is_wrong[-1])
+        located.append(suspect is not None and suspect["span"] == truth["span"])
+        repaired.append(suspect is not None and located[-1] and suspect["repair"] == truth["repair"])
+    right = [found and (mended or not wrong) for found, mended, wrong in zip(detected, repaired, is_wrong, strict=True)]
+    every = [1] * len(examples)
+    return {
+        "location": weighted_score(located, list(map(int, is_wrong)), "of misuses, those at the most suspect read"),
+        "repair": weighted_score(repaired, list(map(int, is_wrong)), "of misuses, those located and given their name"),
+        "detection": weighted_score(detected, every, "the share of functions that are rightly called wrong or correct"),
+        "accuracy": weighted_score(right, every, "correct and left alone, or else detected, located and repaired"),
     }

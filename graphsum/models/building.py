@@ -6,6 +6,7 @@ from graphsum.models.config import ModelConfig
 from graphsum.models.generator import Generator
 from graphsum.models.graph_to_sequence import GraphToSequence
 from graphsum.models.heads.classifiers import GraphClassifier, NodeClassifier
+from graphsum.models.heads.pointer import MisusePointer
 from graphsum.models.network import Network
 from graphsum.text.vocabulary import Vocabulary
 
@@ -21,4 +22,5 @@ NETWORKS: dict[str, Callable[[ModelConfig, Vocabulary], Network]] = {
     "classification": GraphClassifier,
     "node-classification": NodeClassifier,
     "name-prediction": build_generator,
+    "variable-misuse": MisusePointer,
 }

@@ -9,10 +9,12 @@ import regex
 
 from graphsum.errors import InputError
 from graphsum.graph.graph import NAME, SYNTAX, Graph
+from graphsum.source.flow import variables
 
-Hidden = Literal["function-name", "identifiers", "strings"]
+Hidden = Literal["local-names", "function-name", "identifiers", "strings"]
 
 # Each is one sub-token, so the size of the tree tells nothing of what was there.
+VARIABLE = "VAR"
 FUNCTION = "f"
 IDENTIFIER = "ID"
 STRING = "STR"
@@ -39,6 +41,11 @@ def hide(graph: Graph, what: Collection[Hidden]) -> Graph:
         _STEPS[kind](result)
         result.preprocessed = result.steps_with(f"hide-{kind}")
     return result
+
+
+def _hide_local_names(graph: Graph) -> None:
+    for node in np.flatnonzero(variables(graph).is_local).tolist():
+        graph.node_token[node] = VARIABLE
 
 
 def _hide_function_name(graph: Graph) -> None:
@@ -82,4 +89,9 @@ def _rename_scopes(graph: Graph, rename: Callable[[str], str]) -> None:
     graph.qualified_name = ".".join([*map(rename, scopes), graph.name])
 
 
-_STEPS = {"function-name": _hide_function_name, "identifiers": _hide_identifiers, "strings": _hide_strings}
+_STEPS = {
+    "local-names": _hide_local_names,
+    "function-name": _hide_function_name,
+    "identifiers": _hide_identifiers,
+    "strings": _hide_strings,
+}

@@ -186,7 +186,9 @@ def _inheriting(layers: list[Values]) -> Values:
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
     if values.get("task", {}) in ({}, None):
         inherited["task"] = source.task.model_dump()
-    elif values["task"] != source.task.model_dump():  # what is read depends on the task
+    elif (
+        not isinstance(values["task"], dict) or values["task"].get("name") != source.task.name
+    ):  # what is read depends on the task
         del inherited["preprocessing"]["max_nodes"], inherited["preprocessing"]["hide"]
     inherited["model"]["encoder"].pop("source", None)  # only the user's own config may name code to run
     kinds = DEFAULT_KINDS | {part: inherited["model"][part]["name"] for part in ("encoder", "decoder")}

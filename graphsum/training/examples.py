@@ -33,11 +33,14 @@ class Examples:
         self.num_targets = dataset.metadata("num_targets").astype(np.int64)
         self._graph = np.repeat(np.arange(len(dataset)), self.num_targets)
         self._target = np.arange(len(self._graph)) - (self.num_targets.cumsum() - self.num_targets)[self._graph]
-        self._size = dataset.metadata("num_nodes")[self._graph]
+        # A graph's versions after its first share one place in an epoch. They lie next to each other.
+        self._places = np.flatnonzero(dataset.metadata("version")[self._graph] < 2)
+        self._turns = np.diff(self._places, append=len(self._graph))
+        self._size = dataset.metadata("num_nodes")[self._graph[self._places]]
         self._batch_nodes = task.config.training.batch_nodes
 
     def __len__(self) -> int:
-        return len(self._graph)
+        return len(self._places)
 
     def count_batches(self, batch_size: int) -> int:
         """How many batches every epoch has."""
@@ -45,10 +48,12 @@ class Examples:
             return count_batches_by_nodes(self._size, self._batch_nodes)
         return math.ceil(len(self) / batch_size)
 
-    def batches(self, batch_size: int, order: np.random.Generator | None = None) -> list[np.ndarray]:
+    def batches(self, batch_size: int, order: np.random.Generator | None = None, epoch: int = 0) -> list[np.ndarray]:
+        """The rows of each batch of an epoch, for `collate`."""
+        rows = self._places + epoch % self._turns
         if self._batch_nodes:
-            return batches_by_nodes(self._size, self._batch_nodes, order)
-        return batches_by_size(self._size, batch_size, order)
+            return [rows[batch] for batch in batches_by_nodes(self._size, self._batch_nodes, order)]
+        return [rows[batch] for batch in batches_by_size(self._size, batch_size, order)]
 
     def collate(self, rows: np.ndarray) -> GraphBatch:
         graphs = map(self.dataset.graph, self._graph[rows].tolist())
@@ -79,6 +84,7 @@ class Examples:
 
 def problems(dataset: GraphDataset) -> Iterator[tuple[str, int]]:
     """What happens to each graph that is not used as it stands, with its row."""
+    is_first = dataset.metadata("version") == 0
     is_unreadable = dataset.metadata("unreadable")
     for problem, is_affected in (
         (f"without {dataset.task.target_name} (skipped)", (dataset.metadata("num_targets") == 0) & ~is_unreadable),
@@ -86,4 +92,4 @@ def problems(dataset: GraphDataset) -> Iterator[tuple[str, int]]:
         ("with a syntax error (read as far as it parses)", dataset.metadata("syntax_error")),
         ("too large (cut)", dataset.metadata("truncated")),
     ):
-        yield from ((problem, row) for row in np.flatnonzero(is_affected).tolist())
+        yield from ((problem, row) for row in np.flatnonzero(is_affected & is_first).tolist())

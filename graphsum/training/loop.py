@@ -76,7 +76,7 @@ def _train(config: Config, observer: Observer, tracking: Tracking, processes: Pr
             problems = count_problems(folder, split)
             if split == "train" or not config.data.corpus:
                 problems.update(examples.dataset.left_out)
-            observer.read(split, len(examples.dataset), problems)
+            observer.read(split, examples.dataset.count_inputs(), problems)
         tracking.start(trainer.state.progress.history)
         observer.started(trainer)
         with noting_signals() as interrupted:

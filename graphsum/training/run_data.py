@@ -90,9 +90,9 @@ class RunData:
         return stored
 
     def load(self, split: Split, preprocessing: Preprocessing | None = None) -> GraphDataset:
-        """One of the run's splits, by default with its own preprocessing."""
+        """One of the run's splits, as it is evaluated, and by default with its own preprocessing."""
         dataset = self.config.load_files(split, preprocessing)
-        return dataset[self.rows(dataset)[split]] if self.config.data.corpus else dataset
+        return (dataset[self.rows(dataset)[split]] if self.config.data.corpus else dataset).for_evaluation()
 
     def rows(self, corpus: GraphDataset) -> SplitRows:
         """The rows of each split. In any other split, what the run trained on could fall to the test side."""

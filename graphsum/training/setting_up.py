@@ -46,7 +46,7 @@ def load_datasets(config: Config, folder: RunFolder, processes: Processes) -> Da
             lambda: RunData(folder, config).rows(corpus) if folder.last.exists() else split_corpus(corpus, config.data)
         )
         training = corpus[rows["train"]]
-        validation = corpus[rows["valid"]]
+        validation = corpus[rows["valid"]].for_evaluation()
     TASKS[config.task.name].check_data(training)
     TASKS[config.task.name].check_data(validation)
     return Datasets(training, validation, rows)
@@ -91,7 +91,7 @@ def _starting_weights(base: ModelFolder, trainer: Trainer) -> dict[str, Tensor]:
     weights = base.weights()
     writes_text = base.config().task.writes_text and trainer.config.task.writes_text
     has_same_classes = base.vocabulary().labels.get("classes") == trainer.model.vocabulary.labels.get("classes")
-    if writes_text or (base.config().task == trainer.config.task and has_same_classes):
+    if writes_text or (base.config().task.name == trainer.config.task.name and has_same_classes):
         return weights
     shared = {
         name: value for name, value in weights.items() if name.startswith(("embedding.", "features.", "encoder."))

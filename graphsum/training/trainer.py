@@ -88,7 +88,7 @@ class Trainer:
         if epoch != self._epoch:
             random = np.random.default_rng([self.config.seed, epoch])
             self._epoch = epoch
-            self._batches = self.training.batches(self.config.training.batch_size, random)
+            self._batches = self.training.batches(self.config.training.batch_size, random, epoch)
         seeds = np.random.SeedSequence([self.config.seed, progress.step, self.processes.rank])
         seed_torch(int(seeds.generate_state(1)[0]), self.device)
 

@@ -53,6 +53,12 @@ def test_a_tree_is_the_same_whatever_its_function_is_named(name):
     assert Preprocessing(**settings).apply(graph).node_token == graph.node_token
 
 
+def test_local_names_are_hidden_once_they_are_related():
+    graph = read("def g(a, b_c):\n    return len(a.b_c, a=b_c)", hide="local-names", relations=["same-name"])
+    assert leaves(graph) == "g VAR VAR len VAR b c a VAR".split()
+    assert graph.fields["same_name_index"].value.shape == (2, 2)
+
+
 def test_split_names_are_refused():
     with pytest.raises(InputError, match="once they are split"):
         Preprocessing(hide="function-name").apply(read("def count_items(): pass"))

@@ -2,6 +2,7 @@
 
 from graphsum.training.tasks.base import Task
 from graphsum.training.tasks.classification import ClassificationTask, NodeClassificationTask
+from graphsum.training.tasks.misuse import VariableMisuseTask
 from graphsum.training.tasks.names import NamePredictionTask
 from graphsum.training.tasks.text import TextTask
 
@@ -10,4 +11,5 @@ TASKS: dict[str, type[Task]] = {
     "classification": ClassificationTask,
     "node-classification": NodeClassificationTask,
     "name-prediction": NamePredictionTask,
+    "variable-misuse": VariableMisuseTask,
 }

@@ -61,7 +61,7 @@ class Task(ABC):
         """The vocabulary of a new run: that of the model that it starts from, or one for its training data."""
         if base := config.base:
             return base.vocabulary()
-        vocabulary = Vocabulary.fit(training.graphs(), config.vocabulary, config.preprocessing)
+        vocabulary = Vocabulary.fit(training.for_evaluation().graphs(), config.vocabulary, config.preprocessing)
         if (features := features_of(training.graph(0))) is not None and not config.task.writes_text:
             vocabulary.labels["features"] = list(range(features.shape[1]))
         return vocabulary
