@@ -50,6 +50,12 @@ class Tree:
             child = end[child]
         return children
 
+    def inside(self, node: int, wrappers: tuple[str, ...]) -> int:
+        """What is left of a node without the brackets or other wrappers that have it as their only child."""
+        while self.types[node] in wrappers and self.end[node] > node + 1 and self.positions[node + 1] == "only":
+            node += 1
+        return node
+
     def parent_type(self, node: int) -> str:
         return self.types[self.parent[node]] if self.parent[node] >= 0 else ""
 

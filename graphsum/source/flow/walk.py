@@ -156,20 +156,16 @@ class Walk:
 
     def test(self, nodes: list[int], yes: int, no: int) -> Steps:
         """Work out a condition, which is the last node, and go to one of two blocks. None at all is true."""
-        yield from self.read(nodes[:-1])
-        node = nodes[-1] if nodes else -1
-        while node >= 0 and self.tree.types[node] == "parenthesized_expression" and self.has_one_child(node):
-            node += 1
-        if node >= 0 and (construct := self.constructs[node]):
-            yield construct.test(self, node, yes, no)
-            return
-        yield from self.read([node] if nodes else [])
-        self.blocks.link(yes)
+        if len(nodes) > 1:
+            yield from self.read(nodes[:-1])
         if nodes:
+            node = self.tree.inside(nodes[-1], ("parenthesized_expression", "parenthesized_statements"))
+            if construct := self.constructs[node]:
+                yield construct.test(self, node, yes, no)
+                return
+            yield from self.read([node])
             self.blocks.link(no)
-
-    def has_one_child(self, node: int) -> bool:
-        return self.tree.end[node] > node + 1 and self.tree.positions[node + 1] == "only"
+        self.blocks.link(yes)
 
     def is_keyword(self, node: int) -> bool:
         """Whether a node is a keyword or an operator, and not an empty node such as `pass_statement`."""

@@ -96,10 +96,7 @@ class Assign(Construct):
 
 def _only_name(walk: Walk, node: int) -> int | None:
     """The name that a target is, perhaps in brackets."""
-    while walk.constructs[node] is None and walk.tree.types[node] in walk.facts.pattern_types:
-        if not walk.has_one_child(node):
-            return None
-        node += 1
+    node = walk.tree.inside(node, ("expression_list", "non_null_expression", "parenthesized_expression"))
     construct = walk.constructs[node]
     return node if construct and construct.is_name else None
 
@@ -158,15 +155,15 @@ class Alternatives(Construct):
         blocks = walk.blocks
         start = blocks.current
         after = blocks.new()
+        children = _items(walk, node)
+        if not children:  # in a cut tree
+            return
         if store.binding is Binding.SHADOW:
             store = store._replace(binding=Binding.AFTER)  # all alternatives declare the same variable
-        for child in _items(walk, node):
+        for child in children:
             blocks.current = start
             blocks.follow()
             yield from walk.store([child], store)
-            blocks.link(after)
-        blocks.current = start
-        if walk.tree.types[walk.tree.end[node] - 1] == "_":
             blocks.link(after)
         blocks.enter(after)
 

@@ -168,6 +168,8 @@ class Switch(Control):
 class Case(Control):
     """A `value` to compare or a `pattern` to match, perhaps a `guard`, and statements. Without those, the default.
 
+    An `action` runs only if its case is chosen, as in Go's `select`.
+
     Args:
         binding: What its pattern declares. If that is stated, the case is a scope.
         falls_through: It goes on into the next case. Any does that ends in Go's `fallthrough`.
@@ -193,7 +195,8 @@ class Case(Control):
             walk.scopes.open("block", node)
         body = blocks.new()
         blocks.link(body)
-        if parts["value"] or parts["pattern"] or parts["guard"]:
+        tests = parts["value"] + parts["pattern"] + parts["action"] + parts["guard"]
+        if tests and walk.tree.types[walk.tree.end[tests[-1]] - 1] != "default":  # Java's is a pattern
             yield from self._match(walk, parts, dispatch, body)
         else:
             dispatch.default = body
@@ -213,9 +216,10 @@ class Case(Control):
         blocks.follow()
         dispatch.undecided = failed = blocks.new()
         yield from walk.read(parts["value"])
-        if parts["value"] or not all(_always_matches(walk, pattern) for pattern in parts["pattern"]):
+        if parts["value"] or parts["action"] or not all(_always_matches(walk, pattern) for pattern in parts["pattern"]):
             blocks.link(failed)
             blocks.follow()
+        yield from walk.read(parts["action"])
         binding = self.binding or walk.facts.assignment
         yield from walk.store(parts["pattern"], Store(ASSIGN, binding, dispatch.sources))
         yield from walk.test(parts["guard"], body, failed)
@@ -225,10 +229,7 @@ class Case(Control):
 
 def _always_matches(walk: Walk, node: int) -> bool:
     """Whether a pattern is only a wildcard or a name."""
-    while walk.tree.types[node] in walk.facts.pattern_types and walk.has_one_child(node):
-        if any(word in walk.tree.types[node] for word in ("array", "class", "dict", "hash", "list", "slice", "tuple")):
-            return False
-        node += 1
+    node = walk.tree.inside(node, ("case_pattern", "dotted_name"))
     construct = walk.constructs[node]
     is_name = construct is not None and construct.is_name and not walk.is_constant(node)
-    return is_name or walk.tree.types[node] in ("_", "default", "discard")
+    return is_name or walk.tree.types[node] in ("_", "discard")

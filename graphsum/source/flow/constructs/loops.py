@@ -93,12 +93,8 @@ def _repeated(blocks: Blocks, body: Steps, after: int, next_round: int, label: s
 
 
 def _is_always_true(walk: Walk, condition: list[int]) -> bool:
-    if len(condition) != 1:
-        return False
-    node = condition[0]
-    while walk.tree.types[node] in ("parenthesized_expression", "boolean_literal") and walk.has_one_child(node):
-        node += 1
-    return walk.tree.tokens[node] in _ALWAYS
+    wrappers = ("parenthesized_expression", "boolean_literal")
+    return len(condition) == 1 and walk.tree.tokens[walk.tree.inside(condition[0], wrappers)] in _ALWAYS
 
 
 class Callback(Construct):

@@ -34,7 +34,7 @@ GO = Facts(
         ),
         "select_statement": Switch(jumps="break", is_exhaustive=True),
         "expression_case type_case default_case": Case(Binding.AFTER, value="value type"),
-        "communication_case": Case(Binding.AFTER, guard="communication"),
+        "communication_case": Case(Binding.AFTER, action="communication"),
         "call_expression:panic": Jump("throw"),
     },
     patterns="""expression_list parenthesized_expression parameter_list parameter_declaration
