@@ -8,7 +8,7 @@ from functools import cache
 
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_MAX = -4
-_MADV_HUGEPAGE = 14  # a Python that was built on an old system, as conda's are, has none in `mmap`
+MADV_HUGEPAGE = 14  # a Python that was built on an old system, as conda's are, has none in `mmap`
 _HEAP_BYTES = 2**31
 
 
@@ -40,6 +40,6 @@ def _tune_glibc(libc: ctypes.CDLL) -> None:
     size = ctypes.c_size_t(_HEAP_BYTES)
     if block := libc.malloc(size):  # only addresses: no memory is taken until it is written to
         try:
-            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, _MADV_HUGEPAGE)
+            libc.madvise(ctypes.c_void_p(block - block % mmap.PAGESIZE), size, MADV_HUGEPAGE)
         finally:
             libc.free(ctypes.c_void_p(block))

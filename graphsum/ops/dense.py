@@ -3,7 +3,7 @@
 The choice goes by the processor's name and never by a timing, so that a machine always gives the same bits.
 """
 
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import torch
@@ -12,15 +12,21 @@ from torch import Tensor, nn
 from torch.autograd import forward_ad
 
 from graphsum.ops.edges import is_traced
-from graphsum.ops.rounding import on_round_rows
+from graphsum.ops.pages import new_empty
+from graphsum.ops.rounding import on_round_rows, with_round_rows
 
 _LEAST_PRODUCTS = 2**22  # of numbers. With fewer, the way to oneDNN costs more than it saves.
+_BLOCK_ROWS = 1024
+_LEAST_BLOCKS = 4
+_MOST_COPIED = 2**22  # numbers of a gradient, into oneDNN's own kind of tensor
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`F.linear`."""
     if not suits_onednn(x, weight, bias):
         return F.linear(x, weight, bias)
+    if x.shape[:-1].numel() > _LEAST_BLOCKS * _BLOCK_ROWS:
+        return _LinearInBlocks.apply(x.flatten(0, -2), weight, bias).unflatten(0, x.shape[:-1])
     return on_round_rows(_Linear.apply, x, weight, bias)
 
 
@@ -76,8 +82,36 @@ class _Linear(torch.autograd.Function):
         )
 
 
+class _LinearInBlocks(torch.autograd.Function):
+    """For many rows. Only the last block is rounded, and all that is copied or transposed stays in the cache."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        out = new_empty(x, len(x), len(weight))
+        for block, result in zip(x.split(_BLOCK_ROWS), out.split(_BLOCK_ROWS), strict=True):
+            result.copy_(linear(block, weight, bias))
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
+        (grad,) = grads
+        x, weight = ctx.saved_tensors
+        needs_x, needs_weight, needs_bias = ctx.needs_input_grad
+        blocks = zip(grad.split(_BLOCK_ROWS), x.split(_BLOCK_ROWS), strict=True)
+        parts = (weight_gradient(*map(with_round_rows, block)) for block in blocks)
+        return (
+            linear(grad, weight.t()) if needs_x else None,
+            reduce(torch.add, parts) if needs_weight else None,
+            grad.sum(0) if needs_bias else None,
+        )
+
+
 def weight_gradient(grad: Tensor, x: Tensor) -> Tensor:
     """`grad.T @ x`."""
+    if not torch.is_grad_enabled() and grad.numel() <= _MOST_COPIED and suits_onednn(grad.t(), x.t()):
+        # It transposes nothing, but has no derivative. Of the weight it reads only the type.
+        return torch.ops.aten.mkldnn_linear_backward_weights.default(grad.to_mkldnn(), x.to_mkldnn(), x, False)[0]
     if grad.size(1) > x.size(1) and suits_onednn(x.t(), grad.t()):
         return matmul(x.t(), grad).t()  # the left factor is copied to transpose it, so take the narrower
     return matmul(grad.t(), x)

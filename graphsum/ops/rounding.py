@@ -13,12 +13,15 @@ def round_up(count: int, min_step: int = 8) -> int:
     return count + -count % step
 
 
+def with_round_rows(matrix: Tensor) -> Tensor:
+    """The matrix with rows of zeros up to a round number."""
+    missing = round_up(len(matrix)) - len(matrix)
+    return torch.cat([matrix, matrix.new_zeros(missing, matrix.size(1))]) if missing else matrix
+
+
 def on_round_rows(function: Callable[..., Tensor], x: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     """A function that treats rows alike and apart, on those of `x` [..., width] and zeros up to a round number."""
     rows = x.flatten(0, -2)
     count = len(rows)
-    if missing := round_up(count) - count:
-        out = function(torch.cat([rows, rows.new_zeros(missing, rows.size(1))]), *args, **kwargs)[:count]
-    else:
-        out = function(rows, *args, **kwargs)
-    return out.unflatten(0, x.shape[:-1])
+    out = function(with_round_rows(rows), *args, **kwargs)
+    return (out if len(out) == count else out[:count]).unflatten(0, x.shape[:-1])

@@ -18,6 +18,7 @@ def shapes(monkeypatch):
     forward = dense._Linear.forward
     monkeypatch.setattr(dense, "_is_faster", lambda: True)
     monkeypatch.setattr(dense, "_LEAST_PRODUCTS", 1)
+    monkeypatch.setattr(dense, "_BLOCK_ROWS", 16)
     monkeypatch.setattr(dense._Linear, "forward", lambda ctx, x, *rest: seen.append(x.shape) or forward(ctx, x, *rest))
     torch.manual_seed(0)
     return seen
@@ -29,7 +30,7 @@ def with_two_derivatives(function, inputs):
     return out, first, torch.autograd.grad(sum(each.square().sum() for each in first), inputs)
 
 
-@pytest.mark.parametrize("rows", [(1,), (13,), (16,), (3, 5)])
+@pytest.mark.parametrize("rows", [(1,), (13,), (16,), (3, 5), (65,), (8, 10)])
 @pytest.mark.parametrize("width", [1, 4, 9])
 @pytest.mark.parametrize("has_bias", [False, True])
 def test_linear_is_torchs(shapes, rows, width, has_bias):
@@ -39,14 +40,17 @@ def test_linear_is_torchs(shapes, rows, width, has_bias):
     expected = with_two_derivatives(F.linear, inputs)
     torch.testing.assert_close(with_two_derivatives(dense.linear, inputs), expected, atol=1e-3, rtol=1e-4)
     assert shapes
+    torch.testing.assert_close(torch.autograd.grad(dense.linear(*inputs).sin().sum(), inputs), expected[1])
 
 
-def test_many_numbers_of_rows_are_few_shapes(shapes):
+@pytest.mark.parametrize(("block", "seen"), [(1024, {288}), (64, {64, 8, 16, 24, 32, 288})])
+def test_many_numbers_of_rows_are_few_shapes(shapes, monkeypatch, block, seen):
+    monkeypatch.setattr(dense, "_BLOCK_ROWS", block)
     weight = torch.randn(5, 4, requires_grad=True)
     for rows in range(257, 289):
         x = torch.randn(rows, 4, requires_grad=True)
         (dense.linear(x, weight).sum() + linear_logsumexp(x, weight).sum()).backward()
-    assert set(shapes) == {(288, 4), (288, 5), (4, 288)}
+    assert {rows for rows, _ in shapes} == seen
 
 
 def test_the_normalizer_and_muon_are_as_with_mkl(shapes):

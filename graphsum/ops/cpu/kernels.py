@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray as Array
 
 from graphsum.graph.compiling import compiled
-from graphsum.ops.cpu.lanes import Shape, exp, load, maximum, negate_some, spread, store, totals
+from graphsum.ops.cpu.lanes import Shape, exp, load, maximum, negate_some, prefetch, spread, store, totals
 
 MAX_HEADS = 8  # two random numbers have 16 bits for each
+_AHEAD = 8  # nodes. Their rows lie too far apart for the processor to fetch them early by itself.
 # Unsigned, since Numba checks each signed index for a minus sign.
 _ROW = np.dtype([("edge", np.uint32), ("other", np.uint32), ("relation", np.uint32)])
 
@@ -70,6 +71,9 @@ def forward(
     rescale = spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
+        for part in range(3):
+            prefetch(qkv, (3 * (i + _AHEAD) + part) * size + lane, wide)
+        prefetch(out, (i + _AHEAD) * size + lane, wide)
         q = load(qkv, 3 * i * size + lane, wide)
         highest = spread(real(-np.inf), narrow)
         total = zero
@@ -124,6 +128,10 @@ def backward_targets(
     rescale = spread(real(1 / (1 - dropout)), wide)
     for i in range(np.uint32(first), np.uint32(last)):
         edges = range(start[i], start[i + np.uint32(1)])
+        for part in range(3):
+            prefetch(qkv, (3 * (i + _AHEAD) + part) * size + lane, wide)
+        prefetch(grad_out, (i + _AHEAD) * size + lane, wide)
+        prefetch(grad_qkv, 3 * (i + _AHEAD) * size + lane, wide)
         grad_result = load(grad_out, i * size + lane, wide) * rescale
         mean = zero
         for p in edges:
@@ -173,6 +181,10 @@ def backward_sources(
     zero = spread(real(0), narrow)
     rescale = spread(real(1 / (1 - dropout)), wide)
     for j in range(np.uint32(first), np.uint32(last)):
+        prefetch(qkv, 3 * (j + _AHEAD) * size + lane, wide)
+        prefetch(grad_out, (j + _AHEAD) * size + lane, wide)
+        for part in range(1, 3):
+            prefetch(grad_qkv, (3 * (j + _AHEAD) + part) * size + lane, wide)
         grad_k = grad_v = spread(real(0), wide)
         for p in range(start[j], start[j + np.uint32(1)]):
             row = rows[p]

@@ -20,6 +20,7 @@ Shape = tuple[tuple[int, ...], tuple[int, ...]]
 _BFLOAT16 = types.int16  # NumPy has no such type, so its bits travel as integers
 _FLAGS = ("contract",)  # fused multiply-add
 _WORD = ir.IntType(32)
+_CACHE_LINE = 64
 
 
 def shape_of(rows: int, width: int) -> Shape:
@@ -94,6 +95,25 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, offset, lanes), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, offset: Any, shape: Any) -> Any:
+    """Start to bring what `load` would read into the cache. The offset may lie past the array's end."""
+    size = len(shape[0]) * len(shape[1]) * array.dtype.bitwidth // 8
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (address,) = _addresses(context, builder, signature, arguments, Lanes(array.dtype, 1, 1))
+        first = builder.bitcast(address, cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [first.type, _WORD, _WORD, _WORD])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        for byte in range(0, size, _CACHE_LINE):
+            builder.call(
+                function, [builder.gep(first, [_WORD(byte)]), _WORD(0), _WORD(3), _WORD(1)]
+            )  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(array, offset, shape), generate
 
 
 def _to_bfloat16(builder: Any, row: Any) -> Any:

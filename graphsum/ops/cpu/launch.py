@@ -13,12 +13,14 @@ from graphsum.errors import InputError
 from graphsum.ops.cpu import kernels
 from graphsum.ops.cpu.lanes import shape_of
 from graphsum.ops.cpu.threads import run_all
+from graphsum.ops.pages import new_empty
 from graphsum.ops.relations import Relations
 
 _EDGES_PER_PART = 8192  # at least; for fewer, starting a task costs more than it saves
 _EDGES_PER_TABLE_ROW = 8  # at least, in a part that has its own copy of the tables' gradients
 _MAX_PARTS = 64
 _MAX_LANES = 256  # of several heads together; more would not stay in registers
+_MAX_BACKWARD_LANES = 64  # it holds several times as many rows at once
 _SOURCE, _TARGET = range(2)  # the rows of edge_index
 
 Groups = list[tuple[np.ndarray, np.ndarray]]  # what `group_edges` gives for each band
@@ -58,16 +60,17 @@ class Plan:
         run_all([partial(sort, end, band) for band in bands for end in ends if (end, band) not in found])
         return [[found[end, band] for band in bands] for end in ends]
 
-    def run(self, kernel: Callable[..., None], groups: Groups, arguments: list[tuple[Any, ...]]) -> None:
+    def run(self, kernel: Callable[..., None], groups: Groups, arguments: list[tuple[Any, ...]], lanes: int) -> None:
         """Cut the nodes into one range for each tuple of arguments, with about as many edges each."""
         # Where the nodes cannot be cut as finely as the work deserves, the heads are.
         limit = kernels.MAX_HEADS if len(arguments) >= min(self.parts, 4) else 2
-        step = max(1, min(limit, _MAX_LANES // self._width))
+        step = max(1, min(limit, lanes // self._width))
         tasks = []
         for (start, rows), (first, end) in zip(groups, self._bands, strict=True):
             heads = [(head, shape_of(min(step, end - head), self._width)) for head in range(first, end, step)]
-            shares = np.array([len(rows) * part // len(arguments) for part in range(1, len(arguments))], start.dtype)
-            ranges = itertools.pairwise([0, *start.searchsorted(shares).tolist(), self._nodes])
+            shares = [len(rows) * part // len(arguments) for part in range(1, len(arguments))]
+            cuts = start.searchsorted(np.array(shares, start.dtype)).tolist() if shares else []
+            ranges = itertools.pairwise([0, *cuts, self._nodes])
             for node_range, rest in zip(ranges, arguments, strict=True):
                 tasks += [partial(kernel, *node_range, start, rows, head, shape, *rest) for head, shape in heads]
         run_all(tasks[::-1])  # the widest band tends to come last
@@ -78,11 +81,12 @@ def forward(
 ) -> tuple[Tensor, Tensor]:
     """The operator's result, and the attention weights that `backward` needs."""
     readable = _readable(qkv)
-    out = readable.new_empty(len(qkv), *qkv.shape[2:])
-    weight = tables.query.new_empty(plan.edges, qkv.size(2))
+    out = new_empty(readable, len(qkv), *qkv.shape[2:])
+    weight = new_empty(tables.query, plan.edges, qkv.size(2))
     inputs = map(_array, (readable, tables.query, tables.key, tables.value, tables.bias))
     (by_target,) = plan.groups(_TARGET)
-    plan.run(kernels.forward, by_target, [(*inputs, scale, dropout, seed, _array(out), _array(weight))] * plan.parts)
+    arguments = *inputs, scale, dropout, seed, _array(out), _array(weight)
+    plan.run(kernels.forward, by_target, [arguments] * plan.parts, _MAX_LANES)
     return out.to(qkv.dtype), weight
 
 
@@ -93,18 +97,18 @@ def backward(
     readable = _readable(qkv)
     copies = max(1, min(plan.parts, plan.edges // (_EDGES_PER_TABLE_ROW * max(1, len(tables.query)))))
     sums = [None if table is None else table.new_zeros(copies, *table.shape) for table in tables[:4]]
-    result = torch.empty_like(readable)
+    result = new_empty(readable, *readable.shape)
     nodes, query, key, value = map(_array, (readable, tables.query, tables.key, tables.value))
     weights, upstream, grad_score, grad_qkv = map(
-        _array, (weight, _readable(grad_out), torch.empty_like(weight), result)
+        _array, (weight, _readable(grad_out), new_empty(weight, *weight.shape), result)
     )
 
     by_source, by_target = plan.groups(_SOURCE, _TARGET)
     for_targets = nodes, query, key, value, weights, upstream, scale, dropout, grad_score, grad_qkv
     own_sums = zip(*([None] * copies if table is None else _array(table) for table in sums), strict=True)
-    plan.run(kernels.backward_targets, by_target, [(*for_targets, *grad_tables) for grad_tables in own_sums])
+    plan.run(kernels.backward_targets, by_target, [(*for_targets, *own) for own in own_sums], _MAX_BACKWARD_LANES)
     for_sources = nodes, query, weights, upstream, grad_score, dropout, grad_qkv
-    plan.run(kernels.backward_sources, by_source, [for_sources] * plan.parts)
+    plan.run(kernels.backward_sources, by_source, [for_sources] * plan.parts, _MAX_BACKWARD_LANES)
     return [result.to(qkv.dtype), *(table.sum(0) if copies > 1 else table[0] for table in sums if table is not None)]
 
 
