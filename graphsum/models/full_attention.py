@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from graphsum.models.sequences import Packing
 from graphsum.nn.blocks import EncoderStack
+from graphsum.ops.edges import Edges
 
 
 class Sequences:
@@ -16,10 +17,12 @@ class Sequences:
     Args:
         lengths: The number of items in each.
         relation: What relates two items in the padded grid. By default it is their distance, i − j.
+        edges: The related pairs of items, for attention that has `RelatedPairs`.
     """
 
-    def __init__(self, lengths: Tensor, relation: Tensor | None = None) -> None:
+    def __init__(self, lengths: Tensor, relation: Tensor | None = None, edges: Edges | None = None) -> None:
         self.lengths = lengths
+        self.edges = edges
         self.packing = Packing.of(lengths, spare_rows=True)
         self._place = torch.arange(self.packing.length, device=lengths.device)
         self._relation = relation
@@ -45,10 +48,17 @@ class FullAttention(nn.Module):
         self.qkv = nn.Linear(width, 3 * width)
 
     def forward(self, x: Tensor, sequences: Sequences) -> Tensor:
-        packing = sequences.packing
-        query, key, value = packing.pad(self.qkv(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return self.in_grid(self.project(x), sequences).flatten(1)
+
+    def project(self, x: Tensor) -> Tensor:
+        """The queries, keys and values. [items, 3, heads, d]"""
+        return self.qkv(x).unflatten(-1, (3, self.heads, -1))
+
+    def in_grid(self, qkv: Tensor, sequences: Sequences) -> Tensor:
+        """`attend` on the padded sequences. [items, heads, d]"""
+        query, key, value = sequences.packing.pad(qkv).permute(2, 0, 3, 1, 4)
         attended = self.attend(query, key, value, sequences.mask, sequences.relation)
-        return packing.unpad(attended.transpose(1, 2).flatten(2))
+        return sequences.packing.unpad(attended.transpose(1, 2))
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
         """Attention with queries, keys, values and a result of [B, heads, L, d]. `mask` is added to the scores."""
@@ -58,6 +68,6 @@ class FullAttention(nn.Module):
 class Transformer(EncoderStack):
     """AST-Trans's blocks around full attention."""
 
-    def forward(self, x: Tensor, lengths: Tensor, relation: Tensor | None = None) -> Tensor:
-        """By default the relation of two items is their distance in the sequence."""
-        return self.run(x, Sequences(lengths, relation))
+    def forward(self, x: Tensor, lengths: Tensor, relation: Tensor | None = None, edges: Edges | None = None) -> Tensor:
+        """The arguments after x are those of `Sequences`."""
+        return self.run(x, Sequences(lengths, relation, edges))

@@ -14,6 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from graphsum.models.full_attention import FullAttention, Sequences
+from graphsum.models.related_pairs import RelatedPairs
 from graphsum.models.sequences import Packing
 
 _GRID_LENGTH = 128  # past this, the parts are faster than the grid
@@ -23,18 +24,28 @@ _LEAST_SHARE = 1e-30
 
 
 class RelativeAttention(FullAttention):
-    """`ASTTransConv`'s three terms, over the distance in the sequence, which is clamped."""
+    """`ASTTransConv`'s three terms, over the distance in the sequence, which is clamped.
 
-    def __init__(self, width: int, heads: int, max_distance: int) -> None:
+    With `num_labels` it also attends along the sequences' `edges`. `attend` and `in_parts` then give one more column,
+    the log of the softmax's sum.
+    """
+
+    def __init__(self, width: int, heads: int, max_distance: int, num_labels: int = 0) -> None:
         super().__init__(width, heads)
         self.max_distance = max_distance
         self.scale = (3 * width // heads) ** -0.5
         self.tables = nn.Parameter(0.5 * torch.randn(3, 2 * max_distance + 1, width // heads))  # Qp, Kp, Vp
+        self.pairs = RelatedPairs(num_labels, heads, width // heads) if num_labels else None
 
     def forward(self, x: Tensor, sequences: Sequences) -> Tensor:
-        if sequences.packing.length <= max(_GRID_LENGTH, 4 * self.max_distance):
-            return super().forward(x, sequences)
-        return self.in_parts(x, sequences.lengths)
+        qkv = self.project(x)
+        is_short = sequences.packing.length <= max(_GRID_LENGTH, 4 * self.max_distance)
+        out = self.in_grid(qkv, sequences) if is_short else self.in_parts(qkv, sequences.lengths)
+        if self.pairs is not None:
+            length = sequences.lengths.repeat_interleave(sequences.lengths, output_size=len(x))
+            log_mean = out[..., -1:] - length.log()[:, None, None]
+            out = self.pairs(qkv, out[..., :-1], log_mean, sequences.edges, self.scale)
+        return out.flatten(1)
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, relation: Tensor) -> Tensor:
         """`relation` is i − j, [L, L]."""
@@ -44,19 +55,26 @@ class RelativeAttention(FullAttention):
         query_table, key_table, value_table = self.tables
         scores = query @ key.mT + torch.einsum("bhir,ijr->bhij", query @ key_table.T, one_hot)
         scores = scores + torch.einsum("bhjr,jir->bhij", key @ query_table.T, one_hot)
-        weights = torch.add(mask.to(scores.dtype), scores, alpha=self.scale).softmax(-1)
-        return weights @ value + torch.einsum("bhij,ijr->bhir", weights, one_hot) @ value_table
+        scores = torch.add(mask.to(scores.dtype), scores, alpha=self.scale)
+        weights = scores.softmax(-1)
+        out = weights @ value + torch.einsum("bhij,ijr->bhir", weights, one_hot) @ value_table
+        if self.pairs is None:
+            return out
+        return torch.cat([out.to(self.tables.dtype), scores.to(self.tables.dtype).logsumexp(-1, keepdim=True)], -1)
 
-    def in_parts(self, x: Tensor, lengths: Tensor) -> Tensor:
-        """What `forward` gives, from the near and the far keys. Some sequence must be longer than `max_distance`."""
-        qkv = self.qkv(x).unflatten(-1, (3, self.heads, -1)).to(self.tables.dtype)
-        with torch.autocast(x.device.type, enabled=False):  # the parts are joined by exponentials of sums of scores
+    def in_parts(self, qkv: Tensor, lengths: Tensor) -> Tensor:
+        """What `in_grid` gives, from the near and the far keys. Some sequence must be longer than `max_distance`."""
+        qkv = qkv.to(self.tables.dtype)
+        with torch.autocast(qkv.device.type, enabled=False):  # the parts are joined by exponentials of sums of scores
             near, log_total = self._near(qkv, lengths)
             (before, after), (against_before, against_after) = self._far(qkv, log_total, lengths)
         # With s the near keys' share against one far part, that part weighs (1 − s) / s times as much as they do.
         both = against_before * against_after
-        out = against_after * before + against_before * after + both * near
-        return (out / (against_before + against_after - both)).flatten(1)
+        either = against_before + against_after - both
+        out = (against_after * before + against_before * after + both * near) / either
+        if self.pairs is None:
+            return out
+        return torch.cat([out, log_total + either.log() - against_before.log() - against_after.log()], -1)
 
     def _near(self, qkv: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Attention over the near keys, [items, heads, d], and the log of its softmax's sum, [items, heads, 1].

@@ -1,11 +1,11 @@
 """Several encoders of one input, to all of whose states the decoder attends."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from graphsum.graph.graph import Graph
@@ -23,6 +23,12 @@ Part = Annotated[LSTMConfig | TransformerConfig | TreeLSTMConfig, BY_NAME]
 class JoinedConfig(EncoderSettings):
     name: Literal["joined"] = "joined"
     parts: tuple[Part, ...] = Field(min_length=2)
+
+    @model_validator(mode="after")
+    def _parts_keep_the_edges(self) -> Self:
+        if any(isinstance(part, TransformerConfig) and any(part.max_distances()) for part in self.parts):
+            raise ValueError("a transformer that is one of several parts cannot have relations")
+        return self
 
     def build(self, width: int, dropout: float, sizes: VocabularySizes) -> Encoder:
         return Joined([part.build(width, dropout, sizes) for part in self.parts])

@@ -79,6 +79,17 @@ def test_an_extra_relation_reaches_the_encoder_with_its_direction(name):
     assert not torch.allclose(*(subject.network.encoder(x, each).states for each in (batch, reverse)), atol=1e-3)
 
 
+def test_an_extra_relation_reaches_the_transformer_with_its_direction():
+    encoder = {"name": "transformer", "view": "pot", "layers": 1, "extra_relations": ["next-token"]}
+    subject = Subject.encoding(SUM, encoder, relations=["next-token"])
+    assert subject.network.config.encoder.relations() == ["next-token"]
+    assert subject.receptive_field(3) == list(range(6))
+    x, batch, reverse = torch.randn(6, 32), subject.batch(), subject.batch()
+    reverse.edge_distance = -reverse.edge_distance
+    forward, backward = (subject.network.encoder(x, each).states for each in (batch, reverse))
+    assert ((forward - backward).abs().amax(1) > 1e-3).tolist() == [False] * 3 + [True] * 3
+
+
 def test_all_rivals_have_the_same_blocks():
     def outside_the_layers(**encoder):
         weights = Subject.encoding(SUM, encoder).network.encoder.state_dict()
@@ -117,6 +128,8 @@ def test_the_defaults_of_extra_relations():
         ({"extra_relations": ["dataflow"]}, "unknown relation 'dataflow'"),
         ({"extra_relations": ["data-flow", {"name": "data-flow"}]}, "data-flow is listed twice"),
         ({"name": "gat", "edges": "graph", "extra_relations": ["data-flow"]}, "need edges=tree-relations"),
+        ({"name": "transformer", "extra_relations": ["data-flow"]}, "need view=pot"),
+        ({"name": "joined", "parts": [{"name": "transformer", "view": "pot", "max_sibling_distance": 1}] * 2}, "parts"),
         ({"name": "ggnn", "layers": 2}, "^encoder: unknown key 'layers'"),
         ({"name": "ggnn", "edges": "tree-relations", "steps": 0}, "^encoder.steps: "),
     ],
