@@ -26,6 +26,7 @@ nav:
       - tutorial.md
   - Use:
       - layers.md
+      - relations.md
       - summarizing.md
       - graph-to-text.md
       - tasks.md

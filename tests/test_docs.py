@@ -21,7 +21,9 @@ def run_examples(page):
     return names
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/layers.md", "docs/summarizing.md", "docs/comparing.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/layers.md", "docs/relations.md", "docs/summarizing.md", "docs/comparing.md"]
+)
 def test_the_examples_run(page):
     run_examples(page)
 

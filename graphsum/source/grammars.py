@@ -28,10 +28,14 @@ class Grammar:
         return tree_sitter.QueryCursor(self._queries[query]).captures(root)
 
     @cached_property
-    def comment_query(self) -> str:
+    def named_types(self) -> frozenset[str]:
+        """The types of node that are not keywords, operators or punctuation."""
         named = filter(self.language.node_kind_is_named, range(self.language.node_kind_count))
-        kinds = set(map(self.language.node_kind_for_id, named))
-        return " ".join(f"({kind}) @comment" for kind in kinds if kind and kind.endswith("comment"))
+        return frozenset(filter(None, map(self.language.node_kind_for_id, named)))
+
+    @cached_property
+    def comment_query(self) -> str:
+        return " ".join(f"({kind}) @comment" for kind in self.named_types if kind.endswith("comment"))
 
 
 @cache

@@ -9,7 +9,6 @@ from graphsum.errors import InputError
 from graphsum.graph.fields import Field
 from graphsum.graph.graph import Graph
 from graphsum.graph.next_token import NEXT_TOKEN_INDEX, next_token
-from graphsum.source.flow import Analysis
 
 FIELD_OF = {
     "same-name": "same_name_index",
@@ -17,7 +16,6 @@ FIELD_OF = {
     "control-flow": "control_flow_index",
     "next-token": NEXT_TOKEN_INDEX,
 }
-_FROM_CODE = {"same-name": Analysis.same_name, "data-flow": Analysis.data_flow, "control-flow": Analysis.control_flow}
 
 
 def check_relation_name(name: str) -> str:
@@ -38,9 +36,11 @@ def with_relations(graph: Graph, names: Iterable[str]) -> Graph:
             index = checked_index(field, graph.fields[field].value, graph.num_nodes)
         elif field == NEXT_TOKEN_INDEX:
             index = next_token(graph)
-        elif name in _FROM_CODE:
+        elif name in FIELD_OF:
+            from graphsum.source.flow import Analysis  # only here, since the layers work without tree-sitter
+
             analysis = analysis or Analysis(graph)
-            index = _FROM_CODE[name](analysis)
+            index = getattr(analysis, field.removesuffix("_index"))()
         else:
             raise missing_relation(field)
         result.fields[field] = Field(index, field)

@@ -1,5 +1,7 @@
 """Relations beyond the tree: each is an entry of `TreeRelations(extra=...)`, and a transform by itself."""
 
+import copy
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -50,20 +52,7 @@ class CodeRelation(IndexRelation, BaseTransform):
 
     def forward(self, data: Data) -> Data:
         """Work out the relation's `*_index` attribute for a tree, or for each tree of a batch."""
-        if isinstance(data, Batch):
-            return each_graph(self.forward, data)
-        if "batch" in data:
-            cause = f"this batch cannot be taken apart to work out {self.field}"
-            raise InputError(f"{cause}: add it to each graph first, as preprocessing.relations=[{self.name}] does")
-        graph = to_graph(data)
-        graph.fields.pop(self.field, None)
-        index = with_relations(graph, [self.name]).fields[self.field].value
-        data[self.field] = torch.from_numpy(index).to(edges_of(data).device)
-        return data
-
-    def index_of(self, data: Data) -> np.ndarray:
-        """The relation's edges in a graph or a batch, [2, E]: those that it holds, or else new ones."""
-        return super().index_of(data if self.field in data else self(data))
+        return _worked_out(data, [self])
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(max_distance={self.max_distance})"
@@ -76,6 +65,12 @@ class SameName(CodeRelation):
 
     Args:
         max_distance: `TreeRelations` pairs a use with this many before it and after it.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> tree = SameName()(from_code("a = b.a + a", "python"))
+        >>> tree.node_span[tree.same_name_index, 0].tolist()  # where they start in the text
+        [[0], [10]]
     """
 
     name = "same-name"
@@ -89,6 +84,12 @@ class DataFlow(CodeRelation):
 
     Args:
         max_distance: `TreeRelations` pairs leaves that are up to this many edges apart.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> tree = DataFlow()(from_code("a = 1; a = 2; b = a", "python"))
+        >>> tree.node_span[tree.data_flow_index.t(), 0].tolist()  # where they start in the text
+        [[7, 18], [18, 14]]
     """
 
     name = "data-flow"
@@ -101,6 +102,12 @@ class ControlFlow(CodeRelation):
 
     Args:
         max_distance: `TreeRelations` pairs statements that are up to this many edges apart.
+
+    Examples:
+        >>> from graphsum.io import from_code
+        >>> tree = ControlFlow()(from_code("while a: pass", "python"))
+        >>> [(tree.node_token[a], tree.node_token[b]) for a, b in tree.control_flow_index.t()]
+        [('while_statement', 'pass_statement'), ('pass_statement', 'while_statement')]
     """
 
     name = "control-flow"
@@ -129,6 +136,28 @@ def named_relation(name: str, max_distance: int = 1) -> IndexRelation:
     """The entry of `TreeRelations(extra=...)` for a name in a config, such as `same-name` or `call_index`."""
     built_in = {relation.name: relation for relation in (SameName, DataFlow, ControlFlow, NextToken)}
     return built_in[name](max_distance) if name in built_in else IndexRelation(check_relation_name(name), max_distance)
+
+
+def indices_of(data: Data, relations: Sequence[IndexRelation]) -> list[np.ndarray]:
+    """Each relation's edges, [2, E]. Those that the graph or batch lacks are worked out in one analysis."""
+    missing = [relation for relation in relations if isinstance(relation, CodeRelation) and relation.field not in data]
+    worked_out = _worked_out(copy.copy(data), missing) if missing else data
+    return [relation.index_of(worked_out if relation in missing else data) for relation in relations]
+
+
+def _worked_out(data: Data, relations: Sequence[CodeRelation]) -> Data:
+    if isinstance(data, Batch):
+        return each_graph(lambda graph: _worked_out(graph, relations), data)
+    if "batch" in data:
+        cause = f"this batch cannot be taken apart to work out {relations[0].field}"
+        raise InputError(f"{cause}: add it to each graph first, as preprocessing.relations=[{relations[0].name}] does")
+    graph = to_graph(data)
+    for relation in relations:
+        graph.fields.pop(relation.field, None)
+    fields = with_relations(graph, [relation.name for relation in relations]).fields
+    for relation in relations:
+        data[relation.field] = torch.from_numpy(fields[relation.field].value).to(edges_of(data).device)
+    return data
 
 
 def _is_renumbered(batch: Batch, field: str) -> bool:

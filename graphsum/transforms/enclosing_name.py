@@ -21,4 +21,4 @@ class AddEnclosingName(BaseTransform):
 
     def forward(self, data: Data) -> Data:
         """Add the enclosing name to a tree, or to each tree of a batch."""
-        return transformed(data, add_enclosing_name, adds="preprocessed")
+        return transformed(data, add_enclosing_name, adds=("preprocessed",))

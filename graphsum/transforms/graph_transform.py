@@ -10,7 +10,7 @@ from graphsum.transforms.attributes import each_graph, edges_of
 from graphsum.transforms.conversion import DECLARED, declared_attributes, to_graph
 
 
-def transformed(data: Data, algorithm: Callable[[Graph], Graph], adds: str | None = None) -> Data:
+def transformed(data: Data, algorithm: Callable[[Graph], Graph], adds: tuple[str, ...] = ()) -> Data:
     """Put an algorithm's result into `data`, which keeps its type and its device, and gains only `adds`."""
     if isinstance(data, Batch):
         return each_graph(lambda graph: transformed(graph, algorithm, adds), data)
@@ -20,7 +20,7 @@ def transformed(data: Data, algorithm: Callable[[Graph], Graph], adds: str | Non
     after = algorithm(before)
     # An assignment to a Data takes microseconds, so only what has changed gets one.
     changed = {name for name, value in vars(after).items() if value is not getattr(before, name)}
-    written = (changed & held.keys()) - after.fields.keys() | {"edge_index", adds}
+    written = (changed & held.keys()) - after.fields.keys() | {"edge_index", *adds}
     for name, value in declared_attributes(after, [name for name in DECLARED if name in written]).items():
         data[name] = value.to(device) if torch.is_tensor(value) else value
     for name, (value, level) in after.fields.items():

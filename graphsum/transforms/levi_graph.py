@@ -22,4 +22,4 @@ class LeviGraph(BaseTransform):
 
     def forward(self, data: Data) -> Data:
         """Make the Levi graph of a graph, or of each graph of a batch."""
-        return transformed(data, levi_graph, adds="preprocessed")
+        return transformed(data, levi_graph, adds=("preprocessed",))

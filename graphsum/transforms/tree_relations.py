@@ -11,7 +11,7 @@ from graphsum.graph.distances import with_further_relations
 from graphsum.graph.forest import tree_relations
 from graphsum.source.relations import FIELD_OF
 from graphsum.transforms.attributes import parents_of
-from graphsum.transforms.code_relations import IndexRelation, named_relation
+from graphsum.transforms.code_relations import IndexRelation, indices_of, named_relation
 
 
 class TreeRelations(BaseTransform):
@@ -55,7 +55,8 @@ class TreeRelations(BaseTransform):
         """Replace the edges of a forest or a batch by `edge_index`, `edge_type` and `edge_distance`."""
         edges = tree_relations(parents_of(data), self.max_ancestor_distance, self.max_sibling_distance)
         if self.extra:
-            further = [(relation.index_of(data), relation.max_distance) for relation in self.extra]
+            limits = [relation.max_distance for relation in self.extra]
+            further = list(zip(indices_of(data, self.extra), limits, strict=True))
             edges = with_further_relations(edges, further, data.num_nodes)
         data.num_nodes = data.num_nodes  # PyG would infer it from the new edges
         device = None if data.edge_index is None else data.edge_index.device

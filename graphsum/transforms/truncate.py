@@ -29,7 +29,7 @@ class Truncate(BaseTransform):
 
     def forward(self, data: Data) -> Data:
         """Cut a tree, or each tree of a batch."""
-        return transformed(data, lambda graph: truncate(graph, self.max_nodes), adds="truncated")
+        return transformed(data, lambda graph: truncate(graph, self.max_nodes), adds=("truncated",))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(max_nodes={self.max_nodes})"

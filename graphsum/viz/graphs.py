@@ -1,6 +1,7 @@
 """A graph as an outline with one node a row, so that labels never overlap and attention can stand beside them."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +15,21 @@ from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
 from graphsum.inference.explanation import Explanation
 from graphsum.printable import printable
+from graphsum.source.relations import FIELD_OF, check_relation_name, with_relations
 from graphsum.viz.saving import literal, save_picture
 
 MAX_ROWS = 1000
+MAX_ARROWS = 3000
 _LONGEST_LABEL = 40  # in characters
 _INDENT = 2.5  # in characters
+_COLUMN_WIDTH = 16  # of a relation, in characters
 _ROW_HEIGHT = 0.2  # in inches, as are the widths
 _CHARACTER_WIDTH = 9 * 0.602 / 72  # of the monospaced font at 9 points
 _CELL_WIDTH = 0.24
 _COLORS = ("#666666", "black", "#b3261e")  # by node_kind
 _ROLE_COLOR = "#1a5fb4"
 _LINE_COLOR = "#aaaaaa"
+_RELATION_COLORS = ("#1a5fb4", "#c64600", "#26734d", "#813d9c")
 
 
 class Row(NamedTuple):
@@ -73,27 +78,38 @@ def outline(graph: Graph) -> list[Row]:
     return rows
 
 
-def draw_graph(subject: Graph | Explanation, path: Path) -> None:
+def draw_graph(subject: Graph | Explanation, path: Path, relations: Sequence[str] = ()) -> None:
     """Draw a graph as an outline with one node a row, as `graphsum show` does.
 
     Args:
         subject: A graph, or an explanation, whose attention is drawn beside its graph.
         path: A .png, .svg or .pdf file.
+        relations: Names such as `data-flow` or `call_index`. Each gets a column of arrows.
     """
     graph = subject.graph if isinstance(subject, Explanation) else subject
     if max(graph.num_nodes, graph.num_edges) > MAX_ROWS:
         sizes = f"{graph.num_nodes:,} and {graph.num_edges:,}"
         raise InputError(f"a picture holds {MAX_ROWS:,} nodes and edges, and the graph has {sizes}")
+    fields = with_relations(graph, map(check_relation_name, relations)).fields
+    indices = {name: fields[FIELD_OF.get(name, name)].value for name in relations}
+    for name, index in indices.items():
+        if index.shape[1] > MAX_ARROWS:
+            raise InputError(f"a picture holds {MAX_ARROWS:,} edges of a relation, and {name} has {index.shape[1]:,}")
     rows = outline(graph)
     labels = [(_short(row.role), ("" if row.is_first else "↪ ") + _short(graph.node_token[row.node])) for row in rows]
     ends = [row.depth * _INDENT + len(" ".join(label).strip()) + 1 for row, label in zip(rows, labels, strict=True)]
-    right = max(ends) + (2 if all(row.is_first for row in rows) else 6)  # the arrows need room
+    outline_end = max(ends) + (2 if all(row.is_first for row in rows) else 6)  # the arrows need room
+    right = outline_end + len(indices) * _COLUMN_WIDTH
     figure = Figure(figsize=(right * _CHARACTER_WIDTH, len(rows) * _ROW_HEIGHT))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, right), ylim=(len(rows) - 0.5, -0.5))
     axes.set_axis_off()
     _draw_outline(axes, rows, labels, ends, graph.node_kind.tolist())
-    if isinstance(subject, Explanation) and subject.words:
-        axes.hlines(range(len(rows)), ends, right, color="#dddddd", linewidth=0.6, linestyle=":")
+    for column, ((name, index), color) in enumerate(zip(indices.items(), cycle(_RELATION_COLORS))):
+        _draw_relation(axes, rows, name, index, outline_end + column * _COLUMN_WIDTH, color)
+    has_attention = isinstance(subject, Explanation) and subject.words
+    if indices or has_attention:
+        axes.hlines(range(len(rows)), ends, right, color="#dddddd", linewidth=0.6, linestyle=":", zorder=0)
+    if isinstance(subject, Explanation) and has_attention:
         _draw_attention(figure, rows, subject)
     save_picture(figure, path)
 
@@ -121,6 +137,24 @@ def _draw_outline(
             bend = f"arc3,rad={min(0.6, 2.5 / abs(own - number)) * (1 if own < number else -1)}"
             arrow = {"arrowstyle": "->", "connectionstyle": bend, "color": _ROLE_COLOR, "alpha": 0.5}
             axes.annotate("", (ends[own], own), (ends[number], number), arrowprops=arrow)
+
+
+def _draw_relation(axes: Axes, rows: list[Row], name: str, index: np.ndarray, left: float, color: str) -> None:
+    """A column in which arrows that lead down bend to the right, and those that lead up to the left."""
+    own_row = {row.node: number for number, row in enumerate(rows) if row.is_first}
+    middle = left + _COLUMN_WIDTH / 2
+    axes.text(middle, -1, literal(_short(name)), color=color, family="monospace", size=9, ha="center")
+    dots = [own_row[node] for node in np.unique(index).tolist()]
+    axes.scatter([middle] * len(dots), dots, 9, color=color)
+    for source, target in ((own_row[source], own_row[target]) for source, target in index.T.tolist()):
+        if source == target:
+            axes.scatter(middle, source, 60, facecolors="none", edgecolors=color, linewidths=0.7)
+            continue
+        length = abs(target - source)
+        bulge = _COLUMN_WIDTH / 2 * _CHARACTER_WIDTH * length / (length + 12)  # in inches; longer ones lie outside
+        bend = f"arc3,rad={-2 * bulge / (length * _ROW_HEIGHT)}"
+        arrow = {"arrowstyle": "-|>", "connectionstyle": bend, "color": color, "alpha": 0.7, "linewidth": 0.8}
+        axes.annotate("", (middle, target), (middle, source), arrowprops=arrow, size=8)
 
 
 def _draw_attention(figure: Figure, rows: list[Row], explanation: Explanation) -> None:

@@ -200,6 +200,16 @@ def test_show_draws_the_chosen_function_and_overwrites_nothing(run, toy_run, tmp
     assert "none of its 2 functions" in run("show", "a.py", "--which", "3", "--output", "b.png")[2]
 
 
+def test_show_draws_relations_with_and_without_a_model(run, toy_run, tmp_path):
+    (tmp_path / "a.py").write_text(toy_record("count", "lemle")["code"])
+    command = "show", "a.py", "--output", "a.svg", "--overwrite", "--relation"
+    for model in ((), ("--model", toy_run)):
+        assert run(*command, "same-name", "--relation", "data-flow", *model)[0] == 0
+        assert ">same-name<" in (tmp_path / "a.svg").read_text()
+        assert ">data-flow<" in (tmp_path / "a.svg").read_text()
+    assert "unknown relation 'flow'" in run(*command, "flow")[2]
+
+
 def test_a_config_that_comes_with_graphsum_is_found_by_name(run):
     assert run("train", "fine-tune")[2] == "error: pairs.jsonl: No such file or directory\n"
     assert "graphsum's own is named quickstart" in run("train", "configs/quickstart.yaml")[2]

@@ -34,3 +34,14 @@ def test_labels_stay_text(tmp_path):
 def test_a_graph_that_no_picture_holds_is_refused(tmp_path):
     with pytest.raises(InputError, match="a picture holds 1,000"):
         draw_graph(to_graph(from_code("a\n" * 600, "python")), tmp_path / "a.png")
+
+
+def test_each_relation_gets_a_column_with_an_arrow_for_each_edge(tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr("graphsum.viz.graphs.save_picture", lambda figure, path: figures.append(figure))
+    graph = to_graph(from_code("a = 1\nb = a", "python"))
+    draw_graph(graph, tmp_path / "a.svg", ["data-flow", "control-flow"])
+    texts = figures[0].axes[0].texts
+    arrows = [(text.xyann[1], text.xy[1]) for text in texts if hasattr(text, "xy")]
+    assert arrows == [(3, 10), (10, 8), (1, 6)]
+    assert {"data-flow", "control-flow"} <= {text.get_text() for text in texts}

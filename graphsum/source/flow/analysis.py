@@ -1,6 +1,6 @@
 """The results of the analysis, as arrays over a graph's nodes."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from graphsum.source.flow.reaching import reaching_writes
 from graphsum.source.flow.rows import FACTS
 from graphsum.source.flow.tree import Tree
 from graphsum.source.flow.walk import Walk
+from graphsum.source.grammars import grammar_named
 from graphsum.source.languages import language_named
 
 
@@ -38,11 +39,15 @@ class Analysis:
 
     def __init__(self, graph: Graph) -> None:
         if not (graph.is_code and graph.node_type and graph.node_field and graph.language):
-            cause = "same-name, data-flow and control-flow need a syntax tree with node_type, node_field and language"
+            cause = "variables and flow need a tree-sitter tree with its node_type, node_field and language"
             raise InputError(f"{cause}, as graphsum.io.from_code makes", graph.origin or None)
+        language = language_named(graph.language)
+        named_types = _named_types(language.grammars)
+        if named_types.isdisjoint(graph.node_type):
+            raise InputError(f"this tree's types are not those of tree-sitter's {language.name}", graph.origin or None)
         self._num_nodes = graph.num_nodes
-        self._tree = Tree(graph)
-        self._walk = Walk(self._tree, FACTS[language_named(graph.language).name])
+        self._tree = Tree(graph, named_types)
+        self._walk = Walk(self._tree, FACTS[language.name])
         self._walk.run()
 
     @cached_property
@@ -95,6 +100,12 @@ class Analysis:
         is_new = np.ones(len(keys), bool)
         is_new[1:] = keys[1:] != keys[:-1]
         return edges_between(*np.divmod(keys[is_new], self._num_nodes))
+
+
+@cache
+def _named_types(grammars: tuple[str, ...]) -> frozenset[str]:
+    values = frozenset({"ERROR", "base", "this"})  # C#'s grammar has the last two as keywords
+    return values.union(*(grammar_named(name).named_types for name in grammars))
 
 
 def variables(graph: Graph) -> Variables:

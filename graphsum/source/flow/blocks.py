@@ -45,6 +45,7 @@ class Blocks:
         self.finals: list[Finally] = []
         self.catcher: int | None = None
         self._labels: dict[str, int] = {}
+        self._placed: set[str] = set()
         self._first: dict[int, int] = {}  # each block's first statement
         self._last: dict[int, int] = {}
         self._edges: list[int] = []
@@ -92,6 +93,12 @@ class Blocks:
             self._labels[name] = self.new()
             self.is_reached[-1] = True
         return self._labels[name]
+
+    def follow_label(self, name: str) -> None:
+        if name in self._placed:
+            del self._labels[name]  # a second loop of that name
+        self._placed.add(name)
+        self.follow(self.label(name))
 
     def push(self, kind: str, block: int, label: str = "") -> None:
         self.destinations[kind, label].append(Destination(block, len(self.finals)))

@@ -1,5 +1,6 @@
 """What the analysis is told about a language."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,6 +30,7 @@ class Facts:
         declarers: Keywords that make an assignment or a loop declare its targets.
         reading: What a read declares.
         has_free_names: See `Scopes`.
+        global_names: See `Scopes`.
         capitals_are_constants: In a pattern, a capitalized name is compared and not bound.
     """
 
@@ -39,6 +41,7 @@ class Facts:
     declarers: Mapping[str, Binding] = field(default_factory=dict)
     reading: Binding = Binding.NONE
     has_free_names: bool = True
+    global_names: re.Pattern[str] | None = None
     capitals_are_constants: bool = False
 
     @cached_property

@@ -1,5 +1,6 @@
 """Which variable each name means."""
 
+import re
 from collections import defaultdict
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -66,15 +67,17 @@ class Scopes:
 
     Args:
         has_free_names: A name that nothing declares is a variable from outside the tree, and functions see the
-            variables around them. In Ruby it calls a method, unless it starts with `@` or `$`.
+            variables around them. In Ruby, it calls a method.
+        global_names: The start of names that are one variable everywhere, such as Ruby's `$a` and `@a`.
 
     Attributes:
         owners: For each variable, the scope that declares it, or None.
     """
 
-    def __init__(self, tree: Tree, has_free_names: bool) -> None:
+    def __init__(self, tree: Tree, has_free_names: bool, global_names: re.Pattern[str] | None) -> None:
         self.tree = tree
         self.has_free_names = has_free_names
+        self.global_names = global_names
         self.file = self.current = Scope("file", 0, len(tree.tokens), None, 0, 0)
         self.uses: dict[int, Scope] = {}
         self.owners: list[Scope | None] = []
@@ -95,7 +98,7 @@ class Scopes:
         name = self.tree.tokens[node]
         scope = self.current
         home = scope.home
-        if name[0] in "@$" and not self.has_free_names:
+        if self.global_names and self.global_names.match(name):
             return
         if binding is Binding.OUTER:
             home.names.setdefault(name, _OUTER)
@@ -138,7 +141,7 @@ class Scopes:
                 variable = self._innermost(seen, self.uses[node]) if seen else None
                 if variable is not None:
                     found[node] = variable
-                elif self.has_free_names or name[0] in "@$":
+                elif self.has_free_names or (self.global_names and self.global_names.match(name)):
                     found[node] = free = self._new_variable(None) if free is None else free
         return {node: found[node] for node in nodes if node in found}
 

@@ -12,13 +12,17 @@ from graphsum.source.syntax_tree import says_something
 class Tree:
     """A graph's nodes in pre-order, with whole names and without punctuation, however it was read or split.
 
+    Args:
+        named_types: The grammar's types, other than keywords and operators.
+
     Attributes:
         origin: Each node's number in the graph. For a split name, that of its first sub-token.
         end: The node after each one's subtree.
         positions: `only`, `first` or `rest`, among its parent's children.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, named_types: frozenset[str]) -> None:
+        self.named_types = named_types
         tokens = graph.whole_token or graph.node_token
         types = graph.node_type or []
         fields = graph.node_field or []
@@ -35,7 +39,6 @@ class Tree:
         self.types: list[str] = types
         self.fields: list[str] = fields
         self.parent: list[int] = parent.tolist()
-        self.is_syntax: list[bool] = (graph.node_kind[self.origin] == SYNTAX).tolist()
         end = _subtree_ends(parent)
         self.end: list[int] = end.tolist()
         is_first = parent == np.arange(len(parent)) - 1

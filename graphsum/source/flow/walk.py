@@ -48,7 +48,7 @@ class Walk:
         self.tree = tree
         self.facts = facts
         self.constructs = facts.constructs_of(tree)
-        self.scopes = Scopes(tree, facts.has_free_names)
+        self.scopes = Scopes(tree, facts.has_free_names, facts.global_names)
         self.blocks = Blocks()
         self.functions = [self.blocks]
         self.function_nodes: list[int] = []
@@ -166,12 +166,6 @@ class Walk:
             yield from self.read([node])
             self.blocks.link(no)
         self.blocks.link(yes)
-
-    def is_keyword(self, node: int) -> bool:
-        """Whether a node is a keyword or an operator, and not an empty node such as `pass_statement`."""
-        tree = self.tree
-        is_syntax_leaf = tree.end[node] == node + 1 and tree.is_syntax[node]
-        return is_syntax_leaf and self.constructs[node] is None and "_" not in tree.types[node][1:]
 
     def value_edges(self, variables: Container[int]) -> list[int]:
         """Each read in a value and a write that takes it, laid end to end."""

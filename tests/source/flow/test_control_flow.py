@@ -51,6 +51,7 @@ CASES = {
     ],
     "javascript": [
         *functions("function m()", C_LIKE + TRY + FINALLY + LABELS, catch="e"),
+        ("l: while (x) break l; a(); l: for (;;) break l; b();", "while:break,a break:a a:for for:break break:b"),
         ("a(); function m() { b(); } for (const x of s) c();", "a:for for:c c:for"),
     ],
     "typescript": functions("function m(): void", C_LIKE + TRY + FINALLY + LABELS, catch="e"),

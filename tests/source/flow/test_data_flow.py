@@ -56,6 +56,7 @@ CASES = {
     "python": [
         ("def f(x):\n x = x + 1\n x: int\n g(x)\n del x\n g(x)", "1 2 0"),
         ("def f(x):\n for x in s:\n  if a: break\n else:\n  x = 3\n g(x)", "23"),
+        ("x = []\ng(x)\nx = {}\ng(x)\nx = ()\ng(x)\nx = ''\ng(x)\nx = None\ng(x)", "1 2 3 4 5"),
         ("def f(x):\n x, s[x] = 1, 2", "2"),
         ("def f(x):\n with a:\n  x = 2\n g(x)\n with suppress(E):\n  x = 3\n g(x)", "2 23"),
         ("def f(x):\n match s:\n  case [x] | (x, _): g(x)\n  case x: pass\n g(x)", "23 234"),
@@ -72,6 +73,7 @@ CASES = {
     "javascript": [
         *functions("function f()", C_LIKE + TRY + FINALLY + LABELS, untyped),
         ("function f(x) { var x; g(x); x ||= 2; g(x); a ?? (x = 3); g(x); }", "1 1 12 123"),
+        ("var x = []; g(x); x = {}; g(x); x = ''; g(x); x = this; g(x); x = null; g(x);", "1 2 3 4 5"),
         ("function f() { x(); function x() {} }", "1"),
         ("function f(x) { l: { x = 2; if (a) break l; x = 3; } g(x); for (x in s); g(x); }", "23 234"),
     ],
@@ -93,6 +95,7 @@ CASES = {
         ("def f(x)\n s.each { g(x); x = 2; next if a; x = 3 }\n x\nend", "123 123"),
         ("def f(x)\n case a\n when 1 then x = 2\n when 2 then g(x); x = 3\n else x = 4\n end\n x\nend", "1 234"),
         ("def f(x)\n begin\n g(x)\n rescue\n x = 2\n retry\n end\n (x = 3; raise E) if a\n x\nend", "12 12"),
+        ("x = []\nx\nx = {}\nx\nx = nil\nx\nx = self\nx\nx = ''\nx\nx = yield\nx", "1 2 3 4 5 6"),
         ("def f(x)\n unless a && (x = 2) then x else x end\nend", "12 2"),
     ],
     "php": [
@@ -121,6 +124,7 @@ CASES = {
     ],
     "csharp": [
         *functions("void F()", C_LIKE + TRY + FINALLY + GOTO),
+        ("void F() { var x = null; G(x); x = this; G(x); x = default; G(x); x = true; G(x); }", "1 2 3 4"),
         ("void F(int x) { G(ref x); G(x); G(out x); G(x); }", "1 12 3"),
         ("void F(int x) { G(a switch { 1 => x = 2, _ => x = 3 }, x); }", "23"),
         ("void F(int x) { switch (a) { case 1: x = 2; goto case 2; case 2: G(x); break; } }", "12"),

@@ -31,6 +31,7 @@ CASES = {
         ("void f() { x = 1; { int x = 2; x++; } int x; x = 3; }", "ABBcC"),
         ("void f() { for (int x = 0; ; x++) {} for (int x : x) g(x); }", "AABcb"),
         ("void f() { try (R x = g()) { x.y(); } catch (E x) { h(x); } }", "AaBb"),
+        ("void f() { switch (a) { case 1: int x = 1; break; default: x = 2; } x++; }", "AAB"),
         ("void f(int... x) { x: g(x -> x, A::x, x::y); }", "A-Bb-a"),
         ("void f() { if (!(o instanceof S x)) return; g(x); }", "Aa"),
         ("int f() { return switch (o) { case A x -> x; case P(int x) when x > 0 -> x; }; }", "AaBbb"),
@@ -93,6 +94,7 @@ CASES = {
     ],
     "csharp": [
         ("class A { int F() => x; int x = 1; void G(int x) { this.x = x; H(x: o?.x); } }", "aAB-b--"),
+        ("void F() { switch (a) { case 1: int x = 1; break; case 2: x = 2; break; } }", "AA"),
         ("void F() { G(out var x); G(out x, ref x, x); new T { x = x }; G(new { x = 1, x }); }", "AAAa-a-a"),
         ("void F() { foreach (var (x, y) in s) G(x); var (x, z) = t; (x, z) = t; x ??= 1; -x; }", "AaBBBb"),
         ("void F() { if (o is { x: int x }) G(x); G(x => x, from x in s select x); }", "-AaBbCc"),
@@ -133,6 +135,16 @@ def test_reads_and_locals():
     assert names(found.is_write) == "g f a a C d e"
     assert names(found.is_local) == "a b a C e a"
     assert names(found.function == graph.node_token.index("lambda")) == "e"
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [("php", "function f($a) { $_GET[1] = $_GET; }"), ("ruby", "def f(a)\n @b = @b\nend")],
+)
+def test_what_is_global_by_its_name_is_not_local(language, source):
+    found = variables(code_graph(source, language, "raise"))
+    assert found.variable[found.variable >= 0].tolist() == [0, 1, 1]
+    assert found.is_local.sum() == 1
 
 
 def test_same_name_leads_from_each_use_to_the_next():

@@ -114,7 +114,7 @@ def _pairs(walk: Walk, targets: list[int], values: list[int]) -> list[tuple[list
 
 
 def _items(walk: Walk, node: int) -> list[int]:
-    return [child for child in walk.tree.children(node) if not walk.is_keyword(child)]
+    return [child for child in walk.tree.children(node) if walk.tree.types[child] in walk.tree.named_types]
 
 
 class Use(Construct):

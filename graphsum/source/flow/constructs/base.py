@@ -40,7 +40,7 @@ class Construct:
             if tree.types[child] in self.through:
                 child += 1
                 continue
-            if walk.is_keyword(child):
+            if tree.types[child] not in tree.named_types:
                 parts["keywords"].append(child)
             else:
                 role = roles.get(tree.fields[child]) or roles.get(tree.types[child]) or roles.get(number, "other")

@@ -190,7 +190,9 @@ class Case(Control):
             yield from walk.read(walk.tree.children(node))
             return
         dispatch = walk.switches[-1]
-        has_scope = self.binding and (parts["pattern"] or not self.falls_through)
+        # Cases that fall through share their declarations, unless a pattern may declare something.
+        is_shared = self.falls_through and all(_is_constant(walk, pattern) for pattern in parts["pattern"])
+        has_scope = self.binding and not is_shared
         if has_scope:
             walk.scopes.open("block", node)
         body = blocks.new()
@@ -225,6 +227,11 @@ class Case(Control):
         yield from walk.test(parts["guard"], body, failed)
         blocks.enter(failed)
         del walk.sources[start:]
+
+
+def _is_constant(walk: Walk, pattern: int) -> bool:
+    types = walk.tree.types[pattern : walk.tree.end[pattern]]
+    return not any(node_type.endswith("_pattern") and node_type != "constant_pattern" for node_type in types)
 
 
 def _always_matches(walk: Walk, node: int) -> bool:

@@ -54,8 +54,8 @@ class Labeled(Construct):
         if self.has_scope:
             walk.scopes.open("block", node)
         else:
-            blocks.follow(blocks.label(label))
-        walk.labels.update(dict.fromkeys(parts["other"], label) if not self.has_scope else {})
+            blocks.follow_label(label)
+            walk.labels.update(dict.fromkeys(parts["other"], label))
         after = blocks.new()
         blocks.push("break", after, label)
         yield from walk.statements(parts["other"])

@@ -4,7 +4,7 @@ from graphsum.source.flow.blocks import ASSIGN
 from graphsum.source.flow.constructs.ambiguous import LooseName
 from graphsum.source.flow.constructs.assignments import INCREMENT, MAY_WRITE, Assign, Declare, Use
 from graphsum.source.flow.constructs.base import NAME, SKIP, Construct
-from graphsum.source.flow.constructs.branches import Case, Switch
+from graphsum.source.flow.constructs.branches import Case, If, Switch
 from graphsum.source.flow.constructs.definitions import Block, Function
 from graphsum.source.flow.constructs.jumps import Jump
 from graphsum.source.flow.constructs.loops import Loop
@@ -21,7 +21,8 @@ CSHARP = Facts(
         using_directive base_list type_parameter_list type_parameter_constraints_clause explicit_interface_specifier
         method_declaration.name constructor_declaration.name destructor_declaration.name class_declaration.name
         struct_declaration.name record_declaration.name interface_declaration.name namespace_declaration.name
-        file_scoped_namespace_declaration.name enum_declaration delegate_declaration with_initializer.first""": SKIP,
+        file_scoped_namespace_declaration.name enum_declaration delegate_declaration with_initializer.first
+        preproc_pragma preproc_if.condition preproc_elif.condition""": SKIP,
         "subpattern.only": Declare(),
         "anonymous_object_creation_expression>identifier": LooseName(),
         "initializer_expression>assignment_expression": Construct(member="left"),
@@ -35,7 +36,7 @@ CSHARP = Facts(
         postfix_unary_expression:++ postfix_unary_expression:--""": INCREMENT,
         "argument:out": Use(ASSIGN),
         "argument:ref": Use(MAY_WRITE),
-        "compilation_unit global_statement checked_statement unsafe_statement": Block(scope=None),
+        "compilation_unit global_statement checked_statement unsafe_statement preproc_else": Block(scope=None),
         "block switch_body": Block(),
         "declaration_list": Block("class", has_statements=False),
         "class_declaration struct_declaration record_declaration interface_declaration namespace_declaration": Block(
@@ -46,6 +47,7 @@ CSHARP = Facts(
         conversion_operator_declaration accessor_declaration""": Function(),
         "local_function_statement": Function(name="name"),
         "lambda_expression anonymous_method_expression": Function(is_hoisted=False, body="body block"),
+        "preproc_if preproc_elif": If(),
         "foreach_statement": Loop(Binding.AFTER, target="left", iterable="right"),
         "switch_statement": Switch(jumps="break", subject="value"),
         "switch_section": Case(Binding.HERE, falls_through=True, pattern="0", guard="when_clause"),

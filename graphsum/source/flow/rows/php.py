@@ -1,5 +1,7 @@
 """PHP."""
 
+import re
+
 from graphsum.source.flow.blocks import KILL
 from graphsum.source.flow.constructs.assignments import Assign, Use
 from graphsum.source.flow.constructs.base import NAME, SKIP
@@ -42,4 +44,5 @@ PHP = Facts(
     patterns="formal_parameters variadic_parameter list_literal pair by_ref",
     assignment=Binding.FUNCTION,
     reading=Binding.FUNCTION,
+    global_names=re.compile("(GLOBALS|_(COOKIE|ENV|FILES|GET|POST|REQUEST|SERVER|SESSION))$"),
 )

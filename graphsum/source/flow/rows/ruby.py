@@ -1,7 +1,9 @@
 """Ruby."""
 
+import re
+
 from graphsum.source.flow.constructs.assignments import Alternatives, Assign
-from graphsum.source.flow.constructs.base import NAME, SKIP, Construct
+from graphsum.source.flow.constructs.base import NAME, SKIP
 from graphsum.source.flow.constructs.branches import Case, If, Not, ShortCircuit, Switch
 from graphsum.source.flow.constructs.definitions import Block, Function
 from graphsum.source.flow.constructs.jumps import Jump, Try
@@ -14,7 +16,7 @@ RUBY = Facts(
         "identifier instance_variable class_variable global_variable": NAME,
         "pair.only keyword_pattern.only": NAME,
         "call.method method.name singleton_method.name scope_resolution.name alias undef": SKIP,
-        "nil self super true false yield": Construct(),  # statements, though they look like keywords
+        "heredoc_body": Block(scope=None, has_statements=False),
         "assignment operator_assignment": Assign("left", "right"),
         "optional_parameter keyword_parameter": Assign("name", "value"),
         "match_pattern test_pattern": Assign("pattern", "value"),
@@ -55,4 +57,5 @@ RUBY = Facts(
         exception_variable array_pattern find_pattern hash_pattern keyword_pattern as_pattern parenthesized_pattern""",
     assignment=Binding.IF_NEW,
     has_free_names=False,
+    global_names=re.compile("[@$]"),
 )
