@@ -62,8 +62,13 @@ class Blocks:
         """Let control go from the current block to another."""
         self.successors[self.current].append(target)
         self.predecessors[target].append(self.current)
-        if self.is_reached[self.current]:
-            self.is_reached[target] = True
+        if self.is_reached[self.current] and not self.is_reached[target]:
+            pending = [target]
+            while pending:  # the test of a `do` loop has its successors before anything leads to it
+                block = pending.pop()
+                if not self.is_reached[block]:
+                    self.is_reached[block] = True
+                    pending += self.successors[block]
 
     def enter(self, block: int) -> None:
         self.current = block

@@ -102,7 +102,7 @@ class Walk:
         return sources
 
     def statements(self, nodes: Iterable[int]) -> Steps:
-        """Run some statements. The last one gives their value, as in Ruby and Rust."""
+        """Run some statements. The last one gives their value, as in Ruby and Rust, and so does each case."""
         start = len(self.sources)
         for node in nodes:
             del self.sources[start:]
@@ -113,6 +113,8 @@ class Walk:
             if construct is None or construct.is_simple_statement:
                 self.blocks.add_statement(node)
             yield from self.read_range(node, self.tree.end[node])
+            if construct and construct.is_case:
+                start = len(self.sources)
 
     def store(self, nodes: Iterable[int], store: Store) -> Steps:
         """Write to some targets. What is neither a name nor a pattern, such as `a[i]`, is read."""

@@ -30,6 +30,7 @@ TRY = [
     ("x = 1; try { try { x = 2; g(); } catch (E e) { x = 3; g(); } x = 4; } catch (E e) { g(x); }", "1234"),
 ]
 FINALLY = [
+    ("x = 1; do { g(); } while (a); try { g(); } finally { g(); } g(x);", "1"),
     ("x = 1; while (a) { try { x = 2; break; } finally { x = 3; } } g(x);", "13"),
     ("x = 1; try { x = 2; return; } finally { g(x); }", "12"),
 ]
@@ -125,6 +126,7 @@ CASES = {
     "csharp": [
         *functions("void F()", C_LIKE + TRY + FINALLY + GOTO),
         ("void F() { var x = null; G(x); x = this; G(x); x = default; G(x); x = true; G(x); }", "1 2 3 4"),
+        ("void F() { G(from a in s join T x in t on a equals x select new int[x]); }", "1 1"),
         ("void F(int x) { G(ref x); G(x); G(out x); G(x); }", "1 12 3"),
         ("void F(int x) { G(a switch { 1 => x = 2, _ => x = 3 }, x); }", "23"),
         ("void F(int x) { switch (a) { case 1: x = 2; goto case 2; case 2: G(x); break; } }", "12"),
@@ -150,6 +152,14 @@ VALUES = [
     ("c", "void m() { int a[b] = {c}, *d = &e; f = (g = h); }", "ca ed hf hg"),
     ("cpp", "void m() { T a(b), c{d}; auto [e, f] = g; }", "ba dc ge gf"),
     ("csharp", "void M() { var a = b; foreach (var c in d) {} if (e is T f) {} }", "ba dc ef"),
+    ("csharp", "void M() { var a = b switch { 1 => c, _ => d }; _ = e; }", "ba ca da"),
+    (
+        "java",
+        "void m() { int a = switch (b) { case 1 -> c; case 2 -> { g(f); yield d; } default -> e; }; }",
+        "ba ca da ea",
+    ),
+    ("ruby", "def m(b, c, d, e)\n a = case b\n when 1 then e; c\n else d\n end\nend", "ba ca da"),
+    ("rust", "fn m() { let a = match b { 1 => c, 2 => { f; d } _ => e }; }", "ba ca da ea"),
 ]
 
 

@@ -33,6 +33,7 @@ CASES = {
         ("void f() { try (R x = g()) { x.y(); } catch (E x) { h(x); } }", "AaBb"),
         ("void f() { switch (a) { case 1: int x = 1; break; default: x = 2; } x++; }", "AAB"),
         ("void f(int... x) { x: g(x -> x, A::x, x::y); }", "A-Bb-a"),
+        ("void f() { if (o instanceof S x) g(x); if (o instanceof T x) g(x); }", "AaBb"),
         ("void f() { if (!(o instanceof S x)) return; g(x); }", "Aa"),
         ("int f() { return switch (o) { case A x -> x; case P(int x) when x > 0 -> x; }; }", "AaBbb"),
     ],
@@ -47,6 +48,10 @@ CASES = {
     ],
     "typescript": [
         ("function f(x?: number, g: (x: T) => void = x) { x! = 1; let y: {x: T} = x as T; }", "A-aA-a"),
+        ("function f(x) { let t: [x: T, y?: U]; type V = [x: T]; (x as any) = 1; }", "A--A"),
+        ("function f(x) { return <x a={x}><x /><x.y /></x>; }", "A-a-a-"),
+        ("{ class x {} new x(); } { abstract class x {} g(x); } { enum x {} g(x); }", "AaBbCc"),
+        ("import x = require('m'); g(x); namespace n { namespace x {} g(x); }", "AaBb"),
         ("class A { constructor(private x: T) { this.x = x; } m(x: T): void; }", "A-a-"),
     ],
     "go": [
@@ -98,6 +103,11 @@ CASES = {
         ("void F() { G(out var x); G(out x, ref x, x); new T { x = x }; G(new { x = 1, x }); }", "AAAa-a-a"),
         ("void F() { foreach (var (x, y) in s) G(x); var (x, z) = t; (x, z) = t; x ??= 1; -x; }", "AaBBBb"),
         ("void F() { if (o is { x: int x }) G(x); G(x => x, from x in s select x); }", "-AaBbCc"),
+        ("void F(int x) { G(new x[x], new int[1, x][], stackalloc int[x], new T { [x] = 1 }); }", "A-aaaa"),
+        ("void F() { G(from a in s group a by a into x select x); if (o is [1, .. var x]) G(x); }", "AaBb"),
+        ("void F() { G(from a in s join b in s on a equals b into x select x); }", "Aa"),
+        ("class A(int x) : x(x), x { event H x { add {} } void F() { G(&x); } }", "A-a--A"),
+        ("class A { int x { get; } = 1; int F() => x; }", "Aa"),
         ("void F() { switch (o) { case A x: G(x); break; case B x when x > 0: break; } }", "AaBb"),
     ],
 }

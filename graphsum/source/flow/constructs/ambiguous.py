@@ -60,3 +60,21 @@ class LooseName(Construct):
         if following == walk.tree.end[walk.tree.parent[node]] or walk.tree.types[following] not in ("=", "!"):
             walk.read_name(node)
         return iter(())
+
+
+class MemberInitializer(Construct):
+    """C#'s `new T { member = value }`. The left side is no variable, but `[key] = value` reads its key."""
+
+    def run(self, walk: Walk, node: int) -> Steps:
+        parts = self.parts(walk, node)
+        keys = [left for left in parts["member"] if walk.tree.types[left] != "identifier"]
+        return walk.read(keys + parts["other"])
+
+
+class TagName(Construct):
+    """The name in a JSX tag. `<Label>` reads a variable, and `<label>` is HTML."""
+
+    def run(self, walk: Walk, node: int) -> Steps:
+        if not walk.tree.tokens[node][:1].islower():
+            walk.read_name(node)
+        return iter(())

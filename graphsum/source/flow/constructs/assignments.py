@@ -148,6 +148,29 @@ class Declare(Construct):
         return walk.store_children(node, store._replace(binding=Binding.HERE))
 
 
+class DeclaredName(Construct):
+    """A name that is declared and written where it stands, like that of TypeScript's `enum`."""
+
+    def __init__(self, binding: Binding) -> None:
+        super().__init__()
+        self.binding = binding
+
+    def run(self, walk: Walk, node: int) -> Steps:
+        walk.store_name(node, Store(ASSIGN, self.binding))
+        return iter(())
+
+
+class RangeVariable(Construct):
+    """A clause of a C# query. Its `name` takes the first expression, and the others, such as a join's keys, see it."""
+
+    def run(self, walk: Walk, node: int) -> Steps:
+        parts = self.parts(walk, node)
+        start = len(walk.sources)
+        yield from walk.read(parts["other"][:1])
+        yield from walk.store(parts["name"], Store(ASSIGN, Binding.HERE, tuple(walk.sources[start:])))
+        yield from walk.read(parts["other"][1:])
+
+
 class Alternatives(Construct):
     """A pattern of which one child matches, and writes its names."""
 

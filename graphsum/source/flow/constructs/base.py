@@ -18,11 +18,13 @@ class Construct:
     Attributes:
         is_simple_statement: Where a statement stands, it is one. Otherwise it adds its own statements, if it has any.
         is_control: It is a statement wherever it stands.
+        is_case: It is one of several alternatives, each of which may give the value of the code around it.
     """
 
     is_name = False
     is_simple_statement = True
     is_control = False
+    is_case = False
 
     def __init__(self, through: str = "", **roles: str) -> None:
         self.through = frozenset(through.split())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from graphsum.source.flow.blocks import ASSIGN
 from graphsum.source.flow.constructs.base import Construct, Control, Parts
+from graphsum.source.flow.reaching import MAX_EDGES_PER_USE
 from graphsum.source.flow.scopes import Binding
 from graphsum.source.flow.walk import Steps, Store, Walk
 
@@ -154,6 +155,7 @@ class Switch(Control):
         for kind in ("case", *self.jumps):
             blocks.pop(kind)
         walk.switches.pop()
+        walk.sources += sources[:MAX_EDGES_PER_USE]  # the subject is part of its value, as a condition is
 
         blocks.current = dispatch.undecided
         if dispatch.default is not None:
@@ -174,6 +176,8 @@ class Case(Control):
         binding: What its pattern declares. If that is stated, the case is a scope.
         falls_through: It goes on into the next case. Any does that ends in Go's `fallthrough`.
     """
+
+    is_case = True
 
     def __init__(
         self, binding: Binding | None = None, falls_through: bool = False, is_expression: bool = False, **roles: str

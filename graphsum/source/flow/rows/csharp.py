@@ -1,9 +1,17 @@
 """C#."""
 
 from graphsum.source.flow.blocks import ASSIGN
-from graphsum.source.flow.constructs.ambiguous import LooseName
-from graphsum.source.flow.constructs.assignments import INCREMENT, MAY_WRITE, Assign, Declare, Use
-from graphsum.source.flow.constructs.base import NAME, SKIP, Construct
+from graphsum.source.flow.constructs.ambiguous import LooseName, MemberInitializer
+from graphsum.source.flow.constructs.assignments import (
+    INCREMENT,
+    MAY_WRITE,
+    Assign,
+    Declare,
+    DeclaredName,
+    RangeVariable,
+    Use,
+)
+from graphsum.source.flow.constructs.base import NAME, SKIP
 from graphsum.source.flow.constructs.branches import Case, If, Switch
 from graphsum.source.flow.constructs.definitions import Block, Function
 from graphsum.source.flow.constructs.jumps import Jump
@@ -18,17 +26,20 @@ CSHARP = Facts(
         "identifier implicit_parameter": NAME,
         """.type .returns member_access_expression.name member_binding_expression.name argument.name generic_name
         qualified_name alias_qualified_name as_expression.right is_expression.right subpattern.first attribute_list
-        using_directive base_list type_parameter_list type_parameter_constraints_clause explicit_interface_specifier
+        using_directive type_parameter_list type_parameter_constraints_clause explicit_interface_specifier
         method_declaration.name constructor_declaration.name destructor_declaration.name class_declaration.name
         struct_declaration.name record_declaration.name interface_declaration.name namespace_declaration.name
         file_scoped_namespace_declaration.name enum_declaration delegate_declaration with_initializer.first
-        preproc_pragma preproc_if.condition preproc_elif.condition""": SKIP,
+        base_list>identifier event_declaration.name preproc_pragma preproc_if.condition preproc_elif.condition""": SKIP,
+        "array_creation_expression.type stackalloc_expression.type array_type>array_type": None,  # these hold sizes
+        "=_": SKIP,
         "subpattern.only": Declare(),
         "anonymous_object_creation_expression>identifier": LooseName(),
-        "initializer_expression>assignment_expression": Construct(member="left"),
+        "initializer_expression>assignment_expression": MemberInitializer(member="left"),
         "variable_declarator": Assign("name tuple_pattern", "1", Binding.HERE),
-        "from_clause let_clause join_clause": Assign("name", "1 2", Binding.HERE),
-        "property_declaration": Assign("name", "", Binding.HERE),
+        "from_clause let_clause join_clause": RangeVariable(name="name", ignored="type"),
+        "join_into_clause.name query_expression.name": DeclaredName(Binding.SHADOW),
+        "property_declaration": Assign("name", "value", Binding.HERE),
         "parameter": Assign("name"),
         "is_pattern_expression": Assign("pattern", "expression", Binding.HERE),
         "declaration_expression": Declare(),
@@ -36,6 +47,7 @@ CSHARP = Facts(
         postfix_unary_expression:++ postfix_unary_expression:--""": INCREMENT,
         "argument:out": Use(ASSIGN),
         "argument:ref": Use(MAY_WRITE),
+        "prefix_unary_expression:&": Use(MAY_WRITE, within="argument"),
         "compilation_unit global_statement checked_statement unsafe_statement preproc_else": Block(scope=None),
         "block switch_body": Block(),
         "declaration_list": Block("class", has_statements=False),
@@ -62,5 +74,5 @@ CSHARP = Facts(
     patterns="""parameter_list bracketed_parameter_list catch_declaration tuple_expression argument tuple_pattern
         parenthesized_expression parenthesized_variable_designation declaration_pattern var_pattern recursive_pattern
         property_pattern_clause positional_pattern_clause subpattern list_pattern parenthesized_pattern and_pattern
-        negated_pattern""",
+        negated_pattern slice_pattern""",
 )

@@ -21,7 +21,7 @@ JAVA = Facts(
         annotation_type_declaration""": SKIP,
         "local_variable_declaration field_declaration constant_declaration": Assign("declarator", "", Binding.HERE),
         "variable_declarator resource": Assign("name", "value", Binding.HERE),
-        "instanceof_expression": Assign("name pattern", "left", Binding.HERE),
+        "instanceof_expression": Assign("name pattern", "left", Binding.SHADOW),
         "program": Block(scope=None),
         "block constructor_body switch_block": Block(),
         "class_body interface_body enum_body": Block("class", has_statements=False),

@@ -1,7 +1,8 @@
 """JavaScript and TypeScript."""
 
 from graphsum.source.flow.blocks import ASSIGN
-from graphsum.source.flow.constructs.assignments import Assign, Use
+from graphsum.source.flow.constructs.ambiguous import TagName
+from graphsum.source.flow.constructs.assignments import Assign, DeclaredName, Use
 from graphsum.source.flow.constructs.base import NAME, SKIP
 from graphsum.source.flow.constructs.branches import Case, Switch
 from graphsum.source.flow.constructs.definitions import Block, Function
@@ -16,8 +17,12 @@ JAVASCRIPT = Facts(
         "identifier shorthand_property_identifier shorthand_property_identifier_pattern": NAME,
         """import_specifier.name export_specifier.alias jsx_closing_element nested_identifier.rest function_type
         constructor_type method_signature abstract_method_signature function_signature call_signature index_signature
-        construct_signature interface_declaration""": SKIP,
-        "import_specifier.only": NAME,
+        construct_signature interface_declaration type_alias_declaration tuple_type""": SKIP,
+        "import_specifier.only class_declaration.name abstract_class_declaration.name": NAME,
+        "jsx_opening_element>identifier jsx_self_closing_element>identifier": TagName(),
+        "enum_declaration.name internal_module>identifier import_require_clause>identifier": DeclaredName(
+            Binding.BLOCK
+        ),
         "import_clause": Use(ASSIGN, Binding.BLOCK),
         "variable_declaration": Assign("variable_declarator", "", Binding.FUNCTION),
         "lexical_declaration using_declaration": Assign("variable_declarator", "", Binding.BLOCK),
@@ -27,7 +32,7 @@ JAVASCRIPT = Facts(
         "program": Block(scope=None),
         "statement_block switch_body": Block(),
         "class_body": Block("class", has_statements=False),
-        "class_declaration": Assign("name", "body", Binding.BLOCK),
+        "class_declaration abstract_class_declaration": Assign("name", "body", Binding.BLOCK),
         "function_declaration generator_function_declaration": Function(name="name"),
         "method_definition class_static_block": Function(outside="name"),
         "function_expression generator_function arrow_function": Function(
@@ -41,6 +46,7 @@ JAVASCRIPT = Facts(
         "with_statement": Block(is_statement=True, header="object"),
     },
     patterns="""formal_parameters object_pattern array_pattern pair_pattern rest_pattern parenthesized_expression
-        non_null_expression named_imports namespace_import import_specifier""",
+        non_null_expression as_expression named_imports namespace_import import_specifier""",
+    values="as_expression.rest",
     declarers={"var": Binding.FUNCTION, "let": Binding.BLOCK, "const": Binding.BLOCK},
 )
