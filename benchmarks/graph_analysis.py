@@ -81,7 +81,7 @@ def attention_distances(run: FinishedRun) -> list[list[float]]:
     weights = []
     convs = [module for module in model.network.modules() if isinstance(module, GraphTransformerConv)]
     for conv in convs:
-        conv.register_message_forward_pre_hook(lambda _, inputs: weights.append(inputs[0]["weight"]))
+        conv.register_message_forward_pre_hook(lambda _, inputs: weights.append(inputs[0]["alpha"]))
     total = mass = torch.zeros(())
     for graph in map(model.preprocess, run.dataset("test")[:ATTENTION_GRAPHS] if convs else ()):
         model.network.encode(model.network.encoder.transform(collate(to_graphs(graph), model.vocabulary)))

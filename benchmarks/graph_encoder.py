@@ -51,7 +51,8 @@ def compare(graphs: list[Data]) -> dict[str, Any]:
 
     relation, pair_relation = ours.relations(batch.pair_labels)
     relation = leaf(relation)
-    qkv = leaf(convs[0].project(x))
+    qkv, _ = convs[0].project(x)
+    qkv = leaf(qkv)
     operands = qkv, batch.pair_index, pair_relation, Relations(*map(leaf, convs[0].tables(relation)[:2]))
     works = {
         "graphsum": trained(lambda: [ours(x, batch.pair_index, batch.pair_labels)]),

@@ -1,6 +1,6 @@
 """Hiding names and strings in a syntax tree, so that a model must do without them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cache
 from typing import Literal, get_args
 
@@ -9,6 +9,7 @@ import regex
 
 from graphsum.errors import InputError
 from graphsum.graph.graph import NAME, SYNTAX, Graph
+from graphsum.graph.trees import add_enclosing_name
 from graphsum.source.flow import variables
 
 Hidden = Literal["local-names", "function-name", "identifiers", "strings"]
@@ -43,6 +44,19 @@ def hide(graph: Graph, what: Collection[Hidden]) -> Graph:
     return result
 
 
+def with_enclosing_name(graph: Graph) -> Graph:
+    """`add_enclosing_name`, which adds no name of a kind that the tree hides."""
+    result = add_enclosing_name(graph)
+    if result.num_nodes > graph.num_nodes:
+        name = result.node_token[-1]
+        if "hide-function-name" in graph.preprocessed and name == graph.name:
+            name = FUNCTION
+        result.node_token[-1] = IDENTIFIER if "hide-identifiers" in graph.preprocessed else name
+        if result.whole_token is not None:
+            result.whole_token[-1] = result.node_token[-1]
+    return result
+
+
 def _hide_local_names(graph: Graph) -> None:
     for node in np.flatnonzero(variables(graph).is_local).tolist():
         graph.node_token[node] = VARIABLE
@@ -58,12 +72,10 @@ def _hide_function_name(graph: Graph) -> None:
         token = graph.node_token[node]
         if any(name in token for name in names):
             graph.node_token[node] = spelled.sub(FUNCTION, token)
-    _rename_scopes(graph, lambda scope: FUNCTION if scope in names else scope)
 
 
 def _hide_identifiers(graph: Graph) -> None:
     _replace_leaves(graph, _IDENTIFIER_TYPES, IDENTIFIER)
-    _rename_scopes(graph, lambda _: IDENTIFIER)
 
 
 def _hide_strings(graph: Graph) -> None:
@@ -81,12 +93,6 @@ def _replace_leaves(graph: Graph, types: regex.Pattern[str], placeholder: str) -
 @cache
 def _matches(types: regex.Pattern[str], node_type: str) -> bool:
     return bool(types.fullmatch(node_type))
-
-
-def _rename_scopes(graph: Graph, rename: Callable[[str], str]) -> None:
-    """`enclosing_name` would put them into the tree."""
-    scopes = graph.qualified_name.removesuffix(graph.name).split(".")[:-1]
-    graph.qualified_name = ".".join([*map(rename, scopes), graph.name])
 
 
 _STEPS = {

@@ -10,9 +10,9 @@ from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
 from graphsum.graph.levi import levi_graph
 from graphsum.graph.subtokens import split_leaves
-from graphsum.graph.trees import add_enclosing_name, truncate
+from graphsum.graph.trees import truncate
 from graphsum.settings import Settings, as_list
-from graphsum.source.hiding import Hidden, hide
+from graphsum.source.hiding import Hidden, hide, with_enclosing_name
 from graphsum.source.relations import check_relation_name, with_relations
 
 
@@ -57,5 +57,5 @@ def _with_plain_entities(graph: Graph) -> Graph:
 
 
 # The first step of each adds nodes, and the second rewrites their text.
-_CODE_STEPS = {"enclosing_name": add_enclosing_name, "split_subtokens": split_leaves}
+_CODE_STEPS = {"enclosing_name": with_enclosing_name, "split_subtokens": split_leaves}
 _OTHER_STEPS = {"levi_graph": levi_graph, "plain_entities": _with_plain_entities}

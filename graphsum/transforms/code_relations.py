@@ -151,6 +151,9 @@ def _worked_out(data: Data, relations: Sequence[CodeRelation]) -> Data:
     if "batch" in data:
         cause = f"this batch cannot be taken apart to work out {relations[0].field}"
         raise InputError(f"{cause}: add it to each graph first, as preprocessing.relations=[{relations[0].name}] does")
+    if "edge_distance" in data:
+        cause = f"TreeRelations has replaced the tree's edges, so {relations[0].field} cannot be worked out"
+        raise InputError(f"{cause}: give it extra=[{type(relations[0]).__name__}()], or apply that first")
     graph = to_graph(data)
     for relation in relations:
         graph.fields.pop(relation.field, None)

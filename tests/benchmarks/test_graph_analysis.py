@@ -1,7 +1,11 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from benchmarks.graph_analysis import lead_by_property, properties
+from benchmarks.graph_analysis import attention_distances, lead_by_property, properties
+from graphsum.experiments.finished_run import FinishedRun
 from graphsum.io import from_amr
 
 
@@ -20,3 +24,10 @@ def test_a_lead_that_grows_with_the_property():
     assert result["bins"][0]["margin"] == pytest.approx(1.96)
     assert result["lead's slope"] == pytest.approx(2)
     assert result["slope's margin"] == pytest.approx(1.96 * np.sqrt(8 / 6 / 10))
+
+
+def test_each_head_gets_a_mean_distance(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).parents[1] / "format_1_graph_run", tmp_path / "copy"))
+    (layer,) = attention_distances(FinishedRun(Path("run")))
+    assert len(layer) == 2
+    assert all(0 < distance < 2 for distance in layer)

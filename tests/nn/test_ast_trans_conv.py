@@ -247,7 +247,9 @@ def test_gnn_explainer_credits_only_the_edges_that_reach_the_node():
 
 def test_importing_the_layers_loads_nothing_else():
     others = {"tree_sitter", "tokenizers", "sacrebleu", "matplotlib", "penman", "conllu"}
-    program = f"import sys, graphsum.nn; print(sorted({others} & sys.modules.keys()))"
+    # PyG itself imports transformers, and so tokenizers, where that is installed.
+    program = "import sys; sys.modules['transformers'] = None; import graphsum.nn; "
+    program += f"print(sorted({others} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 

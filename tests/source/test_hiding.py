@@ -35,6 +35,7 @@ def leaves(graph):
 def test_no_identifier_or_string_is_left(language):
     graph = read(SAMPLES[language], language, "ZzOuter.zzRun", hide=["identifiers", "strings"], enclosing_name=True)
     assert set(leaves(graph)) - {"int"} == {"ID", "STR", "7"}
+    assert graph.qualified_name == "ZzOuter.zzRun"  # which `summarize` prints
 
 
 def test_each_kind_is_hidden_alone():

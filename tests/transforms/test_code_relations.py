@@ -102,3 +102,12 @@ def test_a_tree_of_another_parser_is_refused():
     tree.language = "python"
     with pytest.raises(InputError, match="not those of tree-sitter's python"):
         SameName()(tree)
+
+
+def test_a_tree_that_has_lost_its_names_or_its_edges_is_refused():
+    tree = from_code("def f(a, b):\n    return a", "python")
+    with pytest.raises(InputError, match=r"replaced the tree's edges.*extra=\[DataFlow\(\)\]"):
+        DataFlow()(TreeRelations()(tree))
+    del tree.node_token
+    with pytest.raises(InputError, match="node_token"):
+        SameName()(tree)

@@ -41,6 +41,8 @@ class Analysis:
         if not (graph.is_code and graph.node_type and graph.node_field and graph.language):
             cause = "variables and flow need a tree-sitter tree with its node_type, node_field and language"
             raise InputError(f"{cause}, as graphsum.io.from_code makes", graph.origin or None)
+        if graph.num_edges and not any(graph.node_token):
+            raise InputError("variables and flow need the tree's node_token: add them before you delete it")
         language = language_named(graph.language)
         named_types = _named_types(language.grammars)
         if named_types.isdisjoint(graph.node_type):
