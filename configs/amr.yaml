@@ -1,5 +1,6 @@
 # AMR to English on the public silver and gold sets, sized for two cores.
 #   graphsum train configs/amr.yaml data.root=FOLDER
+# The silver set does not download itself. With data.name=amr, this trains on the gold sets alone, which do.
 data:
   train: [silver/train.txt, little-prince/train.txt, bio/train.partial.txt, massive/massive_amr.txt]
   valid: [silver/dev.txt, little-prince/dev.txt]

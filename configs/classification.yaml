@@ -1,7 +1,8 @@
 # A label for each graph, sized for two cores. POJ-104, and any folder with a subfolder for each label, is a corpus.
+#   graphsum train classification
 #   graphsum train classification data.corpus=FOLDER
 task: {name: classification}
-data: {corpus: poj104, remove_repeats: true, valid_fraction: 0.2, test_fraction: 0.2}
+data: {name: poj104, corpus: poj104, remove_repeats: true, valid_fraction: 0.2, test_fraction: 0.2}
 vocabulary: {size: 2000}
 model:
   width: 64

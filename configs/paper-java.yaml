@@ -1,7 +1,8 @@
 # The setting of "AST-Trans" (Tang et al., ICSE 2022) for its Java set. It needs a GPU and the full data:
 # docs/data.md says where that is published.
-#   graphsum train configs/paper-java.yaml data.root=FOLDER
+#   graphsum train configs/paper-java.yaml
 data:
+  name: tlcodesum
   language: java
   train: train.token.code
   valid: valid.token.code

@@ -1,6 +1,7 @@
 # TL-CodeSum's Java methods without their training split, sized for two cores.
-#   graphsum train configs/tlcodesum.yaml data.root=FOLDER
+#   graphsum train tlcodesum
 data:
+  name: tlcodesum
   train:
     - valid.token.code
     - {path: test.token.code, stop: 5714}

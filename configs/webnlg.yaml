@@ -1,6 +1,6 @@
 # WebNLG 2017, sized for two cores. The first 971 test entries are the seen categories.
-#   graphsum train configs/webnlg.yaml data.root=FOLDER
-data: {train: train, valid: dev, test: test}
+#   graphsum train webnlg
+data: {name: webnlg, train: train, valid: dev, test: test}
 preprocessing: {levi_graph: true, plain_entities: true, max_target_length: 160}
 vocabulary: {size: 3000}
 model:

@@ -143,7 +143,7 @@ def evaluate(
         >>> evaluate(run, test_graphs)["scores"]["bleu"]  # doctest: +SKIP
     """
     from graphsum import experiments
-    from graphsum.experiments.progress import progress_bar
+    from graphsum.progress_bar import progress_bar
 
     _use_encoder([run, *together_with], encoder)
     with progress_bar("evaluating") as bar:

@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+import socket
 import string
 import tarfile
 from dataclasses import replace
@@ -11,6 +12,7 @@ import torch
 from hypothesis import settings
 
 from graphsum.datasets import graph_dataset
+from graphsum.files.fetching import MIRROR
 from graphsum.formats.records import Code, Record
 from graphsum.training import load_config, train
 
@@ -42,6 +44,16 @@ def toy_record(verb, noun):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_network():
+    """A download goes to a port of this machine that is held closed."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv(MIRROR, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1")
         yield
 
 

@@ -30,7 +30,7 @@ WITHOUT_TORCH = [
     "source",
     "graph",
     "files",
-    "settings notices printable tuning",
+    "settings notices printable progress_bar tuning",
     "errors",
 ]
 ROW = {part: row for row, parts in enumerate(WITH_TORCH + WITHOUT_TORCH) for part in parts.split()}

@@ -20,6 +20,7 @@ def train(
     """Train into a run folder, or resume the run that is there."""
     from graphsum import training
     from graphsum.cli.training_display import TrainingDisplay
+    from graphsum.hardware import resolve_device
     from graphsum.training.loop import INTERRUPTED
     from graphsum.training.processes import is_main_process
     from graphsum.training.run_folder import describe
@@ -29,6 +30,9 @@ def train(
     if not is_main_process():
         training.train(settings)
         return
+    if settings.data.needs_download():  # it has a bar of its own
+        resolve_device(settings.training.device)
+        settings.data.folder()
     with TrainingDisplay(settings) as display:
         outcome = training.train(settings, display)
     if outcome.reason == INTERRUPTED:

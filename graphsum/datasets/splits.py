@@ -16,7 +16,8 @@ def load_files(config: DataConfig, preprocessing: Preprocessing, split: Split, t
     files: tuple[DataFile, ...] = config.corpus or getattr(config, split)
     if not files:
         raise InputError(f"the config names no data.{split}")
-    files = tuple(file.under(config.root.expanduser()) for file in files)
+    folder = config.folder()
+    files = tuple(file.under(folder) for file in files)
     task = task if config.corpus or split == "train" else task.for_evaluation()
     dataset = GraphDataset(files, config.language, preprocessing, config.cache, config.workers, task=task)
     return dataset.without_repeats() if config.remove_repeats else dataset

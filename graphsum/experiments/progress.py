@@ -1,25 +1,16 @@
 """What calls from Python show: a bar where a person is watching, and records for the logger `graphsum`."""
 
 import logging
-import sys
 from collections import Counter
 from typing import Any
 
-from tqdm import tqdm
-
+from graphsum.progress_bar import progress_bar
 from graphsum.training import Observer
 from graphsum.training.run_folder import RunFolder, describe
 from graphsum.training.state import Progress
 from graphsum.viz import plot_curves
 
 _logger = logging.getLogger("graphsum")
-
-
-def progress_bar(description: str) -> tqdm:
-    """A bar from 0 to 1 on standard error, which shows only in a terminal or a notebook."""
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    hidden = False if "ipykernel" in sys.modules else None  # None leaves it to whether the stream is a terminal
-    return tqdm(desc=description, total=1.0, bar_format=layout, disable=hidden)
 
 
 class TrainingProgress(Observer):

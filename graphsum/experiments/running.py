@@ -21,7 +21,7 @@ from graphsum.training.processes import is_main_process
 from graphsum.training.run_folder import RunFolder, stored_graphs_file
 from graphsum.training.state import saved_progress
 
-_REPLACED_KEYS = [f"data.{key}" for key in ("root", "corpus", "split_by", *SPLITS)]
+_REPLACED_KEYS = [f"data.{key}" for key in ("name", "root", "corpus", "split_by", *SPLITS)]
 
 
 def run_training(

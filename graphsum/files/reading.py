@@ -33,6 +33,13 @@ def opened(path: Path) -> Iterator[Any]:
         raise InputError(getattr(error, "strerror", None) or str(error), path) from error
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """The files under a folder, without hidden ones and those in hidden folders."""
+    depth = len(folder.parts)
+    files = (file for file in folder.rglob("*") if not any(part.startswith(".") for part in file.parts[depth:]))
+    return [file for file in files if file.is_file()]
+
+
 def rereadable(path: Path) -> Path:
     """The path, for a caller that reads it more than once. A pipe is read now, and kept in memory."""
     if isinstance(path, DrainedPipe) or not is_pipe(path):

@@ -12,7 +12,7 @@ from graphsum.errors import InputError, errors_at
 from graphsum.files.aligned import references_by_row, without_ids
 from graphsum.files.limits import MAX_GRAPH_NODES, MAX_SOURCE_BYTES
 from graphsum.files.pipes import is_pipe
-from graphsum.files.reading import check_size, read_lines, rereadable
+from graphsum.files.reading import check_size, read_lines, rereadable, visible_files
 from graphsum.formats.amr import amr_records
 from graphsum.formats.code_records import aligned_code_records, summaries_file
 from graphsum.formats.dependencies import COLUMNS_HEADER, conllu_records, four_line_records
@@ -84,7 +84,7 @@ def data_files(
         sources, skipped = source_files(path, language)
         if sources:
             return DataFiles(sources, skipped)
-    files = [file for file in path.rglob("*") if file.is_file() and "/." not in f"/{file.relative_to(path).as_posix()}"]
+    files = visible_files(path)
     return DataFiles(sorted(set(files) - set(map(summaries_file, files))), Counter())
 
 

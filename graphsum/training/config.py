@@ -41,7 +41,7 @@ _FREE_KEYS = (
     "output", "decoding", "data.root", "data.train", "data.valid", "data.test", "data.corpus", "data.cache",
     "data.workers", "training.max_epochs", "training.max_steps", "training.max_minutes", "training.patience",
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
-    "training.trackers",
+    "training.trackers", "data.name",
 )  # fmt: skip
 _MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
@@ -219,7 +219,8 @@ class Config(Settings):
     def to_yaml(self) -> str:
         """Every setting as YAML, with paths that hold from any working folder."""
         values = self.model_dump(mode="json")
-        values["data"]["root"] = str(self.data.root.expanduser().resolve())
+        if not self.data.name:
+            values["data"]["root"] = str(self.data.root.expanduser().resolve())
         values["data"]["cache"] = self.data.cache and str(self.data.cache.expanduser().resolve())
         values["output"] = str(self.output.expanduser().resolve())
         stream = io.StringIO()

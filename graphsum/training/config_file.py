@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
 from graphsum.files.reading import read_text
+from graphsum.notices import warn
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
 from graphsum.training.config_layers import Values, Whole, merged
@@ -63,7 +64,14 @@ def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
     setting = dict(pairs).get("setting")
     layers = _layers(values, path, [path.resolve()] if path else [], find_config(setting) if setting else None)
     layers.append(_override_layer(pairs, reduce(merged, layers)))
-    return Config.checked(_inheriting(layers), path)
+    values = _inheriting(layers)
+    config = Config.checked(values, path)
+    is_asked_for = "name" in layers[-1].get("data", {})
+    if config.data.name and not is_asked_for and _is_in_the_working_folder(config, values["data"]):
+        choice = f"to choose, give data.root=. or data.name={config.data.name}"
+        warn(f"the working folder has the config's files, so they are read in place of a download: {choice}")
+        return Config.checked(merged(values, {"data": {"root": "."}}), path)
+    return config
 
 
 def load_saved_config(path: Path) -> Config:
@@ -76,6 +84,11 @@ def override_pairs(overrides: Overrides) -> list[tuple[str, Any]]:
     if isinstance(overrides, Mapping):
         return list(overrides.items())
     return [_parse_override(text) for text in ([overrides] if isinstance(overrides, str) else overrides)]
+
+
+def _is_in_the_working_folder(config: Config, given: Values) -> bool:
+    """Whether the config lists paths itself, and all exist where paths without a root start."""
+    return bool(given.get("train") or given.get("corpus")) and all(path.exists() for path in config.data.paths())
 
 
 def _read(path: Path) -> Values:

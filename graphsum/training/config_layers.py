@@ -27,12 +27,20 @@ def merged(under: Any, over: Any, kinds: Mapping[str, str] = DEFAULT_KINDS, key:
     if key in kinds and "name" in over and over["name"] != under.get("name", kinds[key]):
         return over
     if key == "data":
-        under = {name: value for name, value in under.items() if name not in _replaced_data_keys(over)}
+        under = {name: value for name, value in under.items() if name not in _replaced_data_keys(under, over)}
     return under | {name: merged(under.get(name), value, kinds, name) for name, value in over.items()}
 
 
-def _replaced_data_keys(data: Values) -> tuple[str, ...]:
-    """A corpus and named splits take each other's place."""
-    if data.get("corpus"):
-        return SPLITS
-    return ("corpus", "split_by") if any(data.get(split) for split in SPLITS) else ()
+def _replaced_data_keys(under: Values, over: Values) -> list[str]:
+    """A corpus and named splits take each other's place. So do a public data set and files of one's own."""
+    files = [over.get(key) for key in (*SPLITS, "corpus")]
+    keys: list[str] = []
+    if over.get("corpus"):
+        keys += SPLITS
+    elif any(files):
+        keys += ["corpus", "split_by"]
+    if over.get("name"):
+        keys += ["root"] if over["name"] == under.get("name") else ["root", *SPLITS, "corpus", "split_by"]
+    elif "root" not in under and any("path" in each if isinstance(each, dict) else each for each in files):
+        keys.append("name")
+    return keys

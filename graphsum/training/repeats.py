@@ -92,6 +92,8 @@ def seen_by_base(config: Config, descendants: Sequence[Path] = ()) -> Seen:
 
 def _from_training_data(data: RunData) -> Seen | None:
     """The fingerprints that today's parser gives, or None if the data is gone or has changed."""
+    if data.config.data.needs_download():
+        return None
     try:
         training = data.load("train")
     except (InputError, OSError):
