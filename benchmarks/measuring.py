@@ -71,12 +71,13 @@ def machine() -> dict[str, Any]:
     }
 
 
-def save(name: str, results: Mapping[str, Any]) -> None:
-    """Print the results, and keep them."""
+def save(name: str, results: Mapping[str, Any], quiet: bool = False) -> None:
+    """Keep the results, and print them unless `quiet`."""
     rounded = json.loads(json.dumps(results), parse_float=lambda text: float(f"{float(text):.4g}"))
     text = json.dumps({"machine": machine(), **rounded}, indent=1, ensure_ascii=False)
     result_path(f"{name}.json").write_text(text + "\n", "utf-8")
-    print(text)
+    if not quiet:
+        print(text)
 
 
 def result_path(name: str) -> Path:

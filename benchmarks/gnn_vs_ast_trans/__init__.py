@@ -1,0 +1,1 @@
+"""GNNs, the Transformer and AST-Trans on tasks where structure matters."""
