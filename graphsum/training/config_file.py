@@ -20,6 +20,7 @@ ConfigSource: TypeAlias = str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Mapping[str, Any] | Sequence[str]
 
 SAVED_CONFIG = "config.yaml"  # in a run folder
+CHECKPOINT = "last.safetensors"
 _FILE_KEYS = [f"data.{key}" for key in (*SPLITS, "corpus")]
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # or a clone's
@@ -192,10 +193,7 @@ def _inheriting(layers: list[Values]) -> Values:
     if not (name := values.get("start_from")):
         return values
     located = name if name == BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
-    saved = Path(str(values["output"])).expanduser() / SAVED_CONFIG
-    # A run that has started knows these settings itself, so the model may be gone.
-    is_gone = name != BUNDLED_NAME and not Path(located).exists() and saved.exists()
-    source = load_saved_config(saved) if is_gone else model_named(located).config()
+    source = _started_run(Path(str(values["output"])).expanduser(), located) or model_named(located).config()
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
     if values.get("task", {}) in ({}, None):
         inherited["task"] = source.task.model_dump()
@@ -207,3 +205,14 @@ def _inheriting(layers: list[Values]) -> Values:
     kinds = DEFAULT_KINDS | {part: inherited["model"][part]["name"] for part in ("encoder", "decoder")}
     values = reduce(partial(merged, kinds=kinds), layers)
     return merged(inherited, values | {"start_from": located})
+
+
+def _started_run(output: Path, start_from: str) -> Config | None:
+    """The settings that a run saved when it started from a model, which may since have been replaced or removed."""
+    if not (output / SAVED_CONFIG).exists():
+        return None
+    if start_from != BUNDLED_NAME and not Path(start_from).exists():
+        return load_saved_config(output / SAVED_CONFIG)
+    # Without a checkpoint, the run starts again from the model as it is now.
+    saved = load_saved_config(output / SAVED_CONFIG) if (output / CHECKPOINT).exists() else None
+    return saved if saved and saved.start_from else None

@@ -10,7 +10,7 @@ from graphsum.datasets import GraphDataset
 from graphsum.errors import InputError
 from graphsum.formats.cache_rows import name_hash
 from graphsum.graph.fingerprint import load_fingerprints
-from graphsum.inference.model_folder import BUNDLED
+from graphsum.inference.model_folder import BUNDLED, ModelFolder
 from graphsum.training.config import BUNDLED_NAME, Config
 from graphsum.training.config_file import load_saved_config
 from graphsum.training.run_data import RunData
@@ -60,8 +60,9 @@ def seen_by(path: str | Path, descendants: Sequence[Path] = ()) -> Seen:
     missing = Seen(unknown=f"{folder.path} has no {folder.fingerprints.name}")
     if not folder.config.exists():
         return Seen(load_fingerprints(folder.fingerprints)) if folder.fingerprints.exists() else missing
+    replaced = Seen(unknown=f"the model that {folder.path} started from has been replaced")
     if folder.path.resolve() in descendants:
-        return Seen(unknown=f"the model that {folder.path} started from has been replaced")
+        return replaced
     data = RunData(folder, load_saved_config(folder.config))
     has_file = folder.fingerprints.exists()
     stored = Seen(data.fingerprints) if has_file else Seen()
@@ -77,6 +78,8 @@ def seen_by(path: str | Path, descendants: Sequence[Path] = ()) -> Seen:
         seen = stored | Seen(outdated=cause)
     if data.record and has_file:
         return seen | Seen(unknown=data.record.unknown, outdated=data.record.outdated)
+    if _has_another_base(folder, data.config):
+        return seen | replaced
     return seen | seen_by_base(data.config, [*descendants, folder.path.resolve()])
 
 
@@ -88,6 +91,15 @@ def seen_by_base(config: Config, descendants: Sequence[Path] = ()) -> Seen:
     if not path.exists():
         return Seen(unknown=f"{path}, which {config.output} started from, is gone")
     return seen_by(path, descendants)
+
+
+def _has_another_base(folder: RunFolder, config: Config) -> bool:
+    """A run keeps the vocabulary of the model that it started from, so a model with another has taken its place."""
+    try:
+        base = config.base
+        return base is not None and base.vocabulary().to_json() != ModelFolder(folder.best).vocabulary().to_json()
+    except InputError:
+        return False
 
 
 def _from_training_data(data: RunData) -> Seen | None:

@@ -16,7 +16,7 @@ from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.graph.fingerprint import FINGERPRINTS
 from graphsum.inference.model_folder import BEST, TOKENIZER
 from graphsum.training.config import Config
-from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+from graphsum.training.config_file import CHECKPOINT, SAVED_CONFIG, load_saved_config
 
 Rows = list[dict[str, Any]]
 
@@ -50,7 +50,7 @@ class RunFolder:
         self.config = self.path / SAVED_CONFIG
         self.best = self.path / BEST
         self.tokenizer = self.best / TOKENIZER
-        self.last = self.path / "last.safetensors"
+        self.last = self.path / CHECKPOINT
         self.metrics = self.path / "metrics.jsonl"
         self.curves = self.path / "curves.png"
         self.problems = self.path / "data-problems.jsonl"
