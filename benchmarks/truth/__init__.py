@@ -1,0 +1,1 @@
+"""Whether a model's summaries are true of the code: `python -m benchmarks.truth`."""
