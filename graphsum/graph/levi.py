@@ -29,3 +29,18 @@ def levi_graph(graph: Graph) -> Graph:
         if level == EDGES:
             result.fields[name] = Field(take(value, twice), level)
     return result
+
+
+def is_levi_graph(graph: Graph) -> bool:
+    """Whether labels have become nodes. A graph without labels stays as it is."""
+    return "levi_graph" in graph.preprocessed and any(graph.edge_token or ())
+
+
+def labelled_edges(graph: Graph) -> list[tuple[int, int, str]]:
+    """Each edge's source, target and label, also as they were before the graph became a Levi graph."""
+    sources, targets = graph.edge_index.tolist()
+    if not is_levi_graph(graph):
+        return list(zip(sources, targets, graph.edge_token or [""] * graph.num_edges, strict=True))
+    half = graph.num_edges // 2
+    labels = [graph.node_token[node] for node in targets[:half]]
+    return list(zip(sources, targets[half:], labels, strict=False))

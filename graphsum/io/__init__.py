@@ -12,10 +12,11 @@ from graphsum.io.graphs import (
     read_webnlg,
 )
 from graphsum.io.networkx import from_networkx, to_networkx
+from graphsum.io.text import to_text
 from graphsum.io.trees import from_brackets, from_python_ast, read_brackets
 
 __all__ = [
     "from_amr", "from_brackets", "from_code", "from_conllu", "from_networkx", "from_ogb", "from_python_ast",
     "from_record", "from_tree_sitter", "from_triples", "read_amr", "read_brackets", "read_conllu", "read_functions",
-    "read_webnlg", "to_networkx",
+    "read_webnlg", "to_networkx", "to_text",
 ]  # fmt: skip

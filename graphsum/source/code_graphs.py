@@ -49,12 +49,15 @@ def tree_graph(root: Node) -> Graph:
 def function_graph(function: Function, all_tokens: bool) -> Graph:
     parsed = function.parsed
     rules = _rules(parsed.grammar.name, all_tokens)
-    graph = syntax_graph(function.root, function.node, rules, parsed.offset, (parsed.start, parsed.end))
+    bounds = parsed.start, parsed.end
+    graph = syntax_graph(
+        function.root, function.node, rules, parsed.offset, bounds, parsed.content, function.indentation
+    )
     graph.references = [function.summary] if function.summary else []
     graph.name = function.name
     graph.qualified_name = function.qualified_name
     graph.syntax_error = function.syntax_error
-    graph.fields = {
+    graph.fields |= {
         "documented": Field(function.is_documented),
         "language": Field(function.language.name),
         "line": Field(function.line),

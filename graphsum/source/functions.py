@@ -62,6 +62,11 @@ class Function:
         return self.documentation.summary
 
     @property
+    def indentation(self) -> int:
+        """The first line has lost its indentation, and in Python the others must lose as much to line up with it."""
+        return self.root.start_point.column if self.language.name == "python" else 0
+
+    @property
     def code(self) -> str:
         """The source without its documentation."""
         start = self.parsed.start_with_macros(self.root)
@@ -69,10 +74,8 @@ class Function:
         if self.node and (doc := docstring_node(self.node)):
             rest = text[doc.end_byte - start :]
             text = text[: doc.start_byte - start] + (rest.lstrip(b"; \t\r\n") or b"pass")
-        # The first line has lost its indentation, and in Python the others must line up with it.
-        indentation = self.root.start_point.column if self.language.name == "python" else 0
         code = text.decode(errors="replace").replace("\r\n", "\n")
-        return regex.sub(rf"(?m)^[ \t]{{{indentation}}}", "", code)
+        return regex.sub(rf"(?m)^[ \t]{{{self.indentation}}}", "", code)
 
 
 class Source:

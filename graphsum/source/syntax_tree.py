@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from tree_sitter import Node
 
+from graphsum.graph.fields import Field
 from graphsum.graph.graph import NAME, SYNTAX, TEXT, Graph, edges_between
+from graphsum.graph.written import SOURCE_CODE, written_code
 from graphsum.source.definitions import ANNOTATIONS, body_of, is_string_statement, own_name
 
 _PUNCTUATION = frozenset({*"()[]{},;\"'`$\n\0", '"""', "${", "#{", "::", "end", '@"', 'R"', "<?php", "?>"})
@@ -85,7 +87,13 @@ class Rules:
 
 
 def syntax_graph(
-    root: Node, function: Node | None, rules: Rules, offset: int = 0, bounds: tuple[int, int] | None = None
+    root: Node,
+    function: Node | None,
+    rules: Rules,
+    offset: int = 0,
+    bounds: tuple[int, int] | None = None,
+    content: bytes | None = None,
+    indentation: int = 0,
 ) -> Graph:
     """The tree under `root` in pre-order, without comments and punctuation.
 
@@ -94,12 +102,16 @@ def syntax_graph(
         rules: Those for the tree's grammar.
         offset: Added to every span.
         bounds: The bytes to read, where `root` reaches into a wrapper.
+        content: The whole source as it is written, where the parser was given a mended one.
+        indentation: What the first line has lost, in a language in which the others must line up with it.
     """
     origin = root.start_byte
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
     if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
         low = high = bounds[1]
-    labels, rows = _walk(root, function, rules, low, high)
+    documentation = _leading_comments(root, low, high)
+    labels, rows = _walk(root, function, rules, low, high, documentation)
+    code = (root.text or b"")[low - origin : high - origin] if content is None else content[low:high]
     tokens = labels[::3]
 
     columns = np.frombuffer(struct.pack(f"{len(rows)}q", *rows), np.int64).reshape(-1, 6).T  # thrice np.array's speed
@@ -114,14 +126,27 @@ def syntax_graph(
         node_span=columns[3:5].T.copy() + offset,
         signature_mask=columns[5].astype(bool),
         all_tokens=rules.all_tokens,
+        fields={SOURCE_CODE: Field(written_code(code, documentation, indentation))},
     )
 
 
-def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) -> tuple[list[str], list[int]]:
+def _leading_comments(root: Node, low: int, high: int) -> list[tuple[int, int]]:
+    """Their spans, counted from `low`. They may document the function that follows."""
+    spans = []
+    node = root.first_child_for_byte(low) if root.child_count else None
+    while node and node.type.endswith("comment") and node.start_byte < high:
+        spans.append((max(node.start_byte, low) - low, min(node.end_byte, high) - low))
+        node = node.next_sibling
+    return spans
+
+
+def _walk(
+    root: Node, function: Node | None, rules: Rules, low: int, high: int, documentation: list[tuple[int, int]]
+) -> tuple[list[str], list[int]]:
     """Each node's token, type and field, and its parent, depth, kind, start, end and whether it is in the signature.
 
     Both are laid end to end. This loop is most of the time that reading code takes, so it keeps its state in local
-    variables.
+    variables. The spans of docstrings, counted from `low`, are added to `documentation`.
     """
     content = root.text or b""
     origin = root.start_byte
@@ -202,6 +227,8 @@ def _walk(root: Node, function: Node | None, rules: Rules, low: int, high: int) 
                     essential = is_essential
                     continue
                 add_leaf(rule, field, start, end, parent, depth, in_signature)
+            elif rule.is_read is None:
+                documentation.append((start - low, end - low))
         while not cursor.goto_next_sibling():
             if covered < outer_end and content[covered - origin : outer_end - origin].strip(_BETWEEN):
                 add_gap(covered, outer_end, parent, depth, essential)

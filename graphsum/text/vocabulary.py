@@ -2,12 +2,11 @@
 
 import itertools
 import json
-import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -15,11 +14,22 @@ import regex
 from pydantic import PositiveInt
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from graphsum.graph.graph import Graph
+from graphsum.graph.graph import SYNTAX, Graph
 from graphsum.graph.subtokens import SUBTOKEN
 from graphsum.settings import Settings
 from graphsum.source.preprocessing import Preprocessing
-from graphsum.text.pieces import END, MAX_PIECES, START, STYLES, UNKNOWN, SpecialIds, Spelling, VocabularySizes
+from graphsum.text.pieces import (
+    END,
+    MAX_PIECES,
+    START,
+    STYLES,
+    UNKNOWN,
+    SpecialIds,
+    Spelling,
+    VocabularySizes,
+    bytes_of,
+    spelling_of,
+)
 from graphsum.text.targets import target_text
 from graphsum.text.token_table import TokenTable, by_frequency
 
@@ -30,7 +40,6 @@ _RESERVED = ("<unk>", "<s>", "</s>")
 # A style is one of these, plus 3 if no space comes before the word.
 _CASES: tuple[Callable[[str], str], ...] = (str, str.capitalize, str.upper)
 _UNIT = regex.compile(rf"(?P<space>\s*)(?:(?P<word>{SUBTOKEN.pattern})|(?P<sign>\S))", regex.VERBOSE)
-_WORD_START = regex.compile(r"Ġ[a-z]")  # byte-level BPE spells a space as Ġ
 _FIRST_WORD = regex.compile(r" ([\p{L}\p{M}\p{N}]*)")
 
 
@@ -41,12 +50,40 @@ class VocabularyConfig(Settings):
     size: PositiveInt = 8000
 
 
+class TokenCounts(NamedTuple):
+    """What some graphs and their references hold."""
+
+    labels: Labels
+    leaves: Counter[str]
+    targets: Counter[str]
+
+
+def count_tokens(graphs: Iterable[Graph], preprocessing: Preprocessing) -> TokenCounts:
+    types: Counter[str] = Counter()
+    roles: Counter[str] = Counter()
+    leaves: Counter[str] = Counter()
+    targets: Counter[str] = Counter()
+    for graph in graphs:
+        roles.update(graph.edge_token or ())
+        for token, kind in zip(graph.node_token, graph.node_kind.tolist(), strict=True):
+            (leaves if kind else types)[token] += 1
+        for reference in graph.references:
+            targets.update(normalize("NFC", target_text(reference, preprocessing)).split())
+    return TokenCounts({"types": by_frequency(types), "roles": by_frequency(roles)}, leaves, targets)
+
+
 class Vocabulary(ABC):
     """Maps a graph's tokens and its texts to ids.
 
     Each syntax type has one id of its own, after those of the source's text. Edge labels are numbered apart.
+
+    Attributes:
+        kind: The name under which tokenizer.json holds this class.
+        rare_letters: Letters whose pieces a pretrained model has never seen, and that training should show it.
     """
 
+    kind: ClassVar[str]
+    rare_letters = ""
     special_ids = SpecialIds(start=START, end=END, banned=(UNKNOWN, START))
 
     def __init__(self, labels: Labels, source_size: int, target_size: int, shared: bool) -> None:
@@ -60,29 +97,21 @@ class Vocabulary(ABC):
     @staticmethod
     def fit(graphs: Iterable[Graph], config: VocabularyConfig, preprocessing: Preprocessing) -> "Vocabulary":
         """Learn a vocabulary from preprocessed graphs and their references."""
-        types: Counter[str] = Counter()
-        roles: Counter[str] = Counter()
-        leaves: Counter[str] = Counter()
-        targets: Counter[str] = Counter()
-        for graph in graphs:
-            roles.update(graph.edge_token or ())
-            for token, kind in zip(graph.node_token, graph.node_kind.tolist(), strict=True):
-                (leaves if kind else types)[token] += 1
-            for reference in graph.references:
-                targets.update(normalize("NFC", target_text(reference, preprocessing)).split())
-        labels = {"types": by_frequency(types), "roles": by_frequency(roles)}
-        return _KINDS[config.kind].learn(labels, leaves, targets, config.size)
+        learn = Subwords.learn if config.kind == "subwords" else Words.learn
+        return learn(*count_tokens(graphs, preprocessing), config.size)
 
     @staticmethod
     def from_json(text: str) -> "Vocabulary":
         """Read a vocabulary of any kind from what `to_json` gave."""
+        from graphsum.text.pretrained import LosslessVocabulary, PretrainedVocabulary  # which build on this module
+
         fields = json.loads(text)
-        return _KINDS[fields.pop("kind")](**fields)
+        kinds = {each.kind: each for each in (Subwords, Words, PretrainedVocabulary, LosslessVocabulary)}
+        return kinds[fields.pop("kind")](**fields)
 
     def to_json(self) -> str:
         """The whole vocabulary as JSON, as a model folder's tokenizer.json holds it."""
-        kind = next(name for name, class_ in _KINDS.items() if isinstance(self, class_))
-        return json.dumps({"kind": kind, "labels": self.labels, **self._fields()})
+        return json.dumps({"kind": self.kind, "labels": self.labels, **self._fields()})
 
     def __reduce__(self) -> tuple[Any, tuple[str]]:
         return Vocabulary.from_json, (self.to_json(),)
@@ -102,6 +131,12 @@ class Vocabulary(ABC):
         labels = graph.edge_token or []
         roles = self._roles.ids(labels)
         return Counter(label for label, role in zip(labels, roles, strict=True) if role == TokenTable.UNKNOWN)
+
+    def type_ids(self, graph: Graph) -> np.ndarray:
+        """For each node, the number of its syntax type from 1 on, or 0 if it is text or the type is unknown."""
+        first = self.sizes.source - len(self._type_id)
+        ids = np.array([self._type_id.get(token, -1) for token in graph.node_token])
+        return np.where((graph.node_kind == SYNTAX) & (ids >= 0), ids - first + 1, 0)
 
     def pieces(self, graphs: Iterable[Graph]) -> np.ndarray:
         """The id, style and rank of each piece of all nodes of some preprocessed graphs, [3, P]."""
@@ -133,9 +168,9 @@ class Vocabulary(ABC):
     def decode(self, ids: list[int]) -> str:
         """The text that a target's ids spell."""
 
-    @abstractmethod
     def _leaf(self, token: str, limit: int | None) -> list[tuple[int, int]]:
         """The id and style of each piece of a node's text, of which only `limit` are needed."""
+        return [(id_, 0) for id_ in self.encode(token)]
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]: ...
@@ -147,6 +182,8 @@ class Subwords(Vocabulary):
     A word has the same pieces whatever its case and whatever comes before it, so `Depth` in `maxDepth` can be
     copied as `depth`. In a target, a marker before the word gives its style: `max <glued, capitalized> depth`.
     """
+
+    kind = "subwords"
 
     def __init__(self, labels: Labels, tokenizer: dict[str, Any]) -> None:
         self._tokenizer = Tokenizer.from_str(json.dumps(tokenizer))
@@ -200,22 +237,10 @@ class Subwords(Vocabulary):
     @cached_property
     def spelling(self) -> Spelling:
         pieces = [self._tokenizer.id_to_token(id_) or "" for id_ in range(self.sizes.target)]
-        starts_word = np.array([bool(_WORD_START.match(piece)) for piece in pieces])
-        missing = [[_missing_bytes(piece, before) for piece in pieces] for before in range(4)]
-        return Spelling(starts_word, missing_bytes=np.array(missing))
+        return spelling_of([bytes_of(piece) for piece in pieces])
 
     def _fields(self) -> dict[str, Any]:
         return {"tokenizer": json.loads(self._tokenizer.to_str())}
-
-
-def _missing_bytes(piece: str, missing: int) -> int:
-    """How many bytes a text's last character lacks after a piece, if it lacked `missing` before."""
-    for byte in piece:
-        continues = "¡" <= byte <= "¿" or "Ģ" <= byte <= "Ń"  # as byte-level BPE spells 0x80 to 0xBF
-        if continues != bool(missing) or byte in "ÀÁ" or "õ" <= byte <= "ÿ":
-            return sys.maxsize
-        missing = missing - 1 if continues else sum(lead <= byte <= "ô" for lead in "Âàð")
-    return missing
 
 
 def _units(text: str) -> Iterator[tuple[str, int]]:
@@ -234,6 +259,8 @@ def _units(text: str) -> Iterator[tuple[str, int]]:
 
 class Words(Vocabulary):
     """The AST-Trans paper's: the most frequent words of each side, the source's in lower case."""
+
+    kind = "words"
 
     def __init__(self, labels: Labels, source: list[str], target: list[str]) -> None:
         self._source = source
@@ -265,6 +292,3 @@ class Words(Vocabulary):
 
     def _fields(self) -> dict[str, Any]:
         return {"source": self._source, "target": self._target}
-
-
-_KINDS: dict[str, type[Subwords] | type[Words]] = {"subwords": Subwords, "words": Words}
