@@ -5,6 +5,7 @@ from typing import Any, Literal
 from graphsum.examples.base import TaskSettings
 from graphsum.graph.graph import Graph
 from graphsum.metrics import METRICS
+from graphsum.metrics.entities import ENTITY_RECALL
 from graphsum.source.preprocessing import Preprocessing
 
 
@@ -13,7 +14,7 @@ class TextConfig(TaskSettings):
 
     name: Literal["text"] = "text"
 
-    metrics = METRICS
+    metrics = (*METRICS, ENTITY_RECALL)
     target_name = "a reference"
     writes_text = True
 

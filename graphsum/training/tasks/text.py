@@ -9,14 +9,16 @@ import torch
 from graphsum.datasets import GraphDataset
 from graphsum.errors import InputError
 from graphsum.formats.code_records import summaries_file
+from graphsum.graph.entities import entities
 from graphsum.graph.graph import Graph
 from graphsum.inference.model import Model
+from graphsum.metrics.entities import ENTITY_RECALL, entity_recall
 from graphsum.metrics.scoring import DEFAULT_METRICS, Score, check_metrics
 from graphsum.models import GraphBatch
 from graphsum.text.targets import target_text
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.renaming import nameless, renamed
-from graphsum.training.tasks.base import Example, Outcome, Task
+from graphsum.training.tasks.base import Example, Outcome, Task, chosen_scores
 
 
 class GenerationTask(Task):
@@ -43,7 +45,8 @@ class GenerationTask(Task):
     @classmethod
     def outcomes(cls, model: Model, examples: Iterable[Graph], **decoding: Any) -> Iterator[tuple[Graph, Outcome]]:
         for graph, (best, *_) in model.search_in_parts(examples, **decoding):
-            yield graph, {"text": best.text, "references": graph.references, "cut": best.cut}
+            outcome = {"text": best.text, "references": graph.references, "cut": best.cut}
+            yield graph, outcome | ({"entities": names} if (names := entities(graph)) else {})
 
     def problems(self, graph: Graph) -> list[str]:
         is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
@@ -59,7 +62,7 @@ class TextTask(GenerationTask):
     @classmethod
     def check_metrics(cls, metrics: Collection[str], scoring: ScoringConfig) -> None:
         scoring.check(metrics)
-        check_metrics(metrics)
+        check_metrics(name for name in metrics if name != ENTITY_RECALL)
 
     @classmethod
     def check_data(cls, dataset: GraphDataset) -> None:
@@ -73,11 +76,15 @@ class TextTask(GenerationTask):
 
     @classmethod
     def scores(cls, outcomes: Sequence[Outcome], metrics: Sequence[str], scoring: ScoringConfig) -> dict[str, Score]:
-        return scoring.score_rows(outcomes, metrics)
+        scores: dict[str, Score | None] = dict.fromkeys(metrics)
+        scores |= scoring.score_rows(outcomes, [name for name in metrics if name != ENTITY_RECALL])
+        if ENTITY_RECALL in metrics:
+            scores[ENTITY_RECALL] = entity_recall([(row["text"], row.get("entities", ())) for row in outcomes])
+        return chosen_scores(scores, metrics)
 
     @classmethod
     def default_metrics(cls, all_metrics: Sequence[str]) -> list[str]:
-        return list(DEFAULT_METRICS)
+        return [*DEFAULT_METRICS, ENTITY_RECALL]
 
     @classmethod
     def compared_metrics(cls, config: Config, evaluated: Collection[str]) -> list[str]:
@@ -85,5 +92,5 @@ class TextTask(GenerationTask):
         chosen = config.training.metric
         meteor = ["meteor"] if "meteor" in evaluated else []
         if chosen in ("bleu", "chrf++"):
-            return ["bleu", *meteor, "chrf++"]
+            return ["bleu", *meteor, "chrf++", *({ENTITY_RECALL} & set(evaluated))]
         return ["bleu-cn" if chosen == "bleu-cn" else "bleu-ncs", *meteor, "rouge-l"]
