@@ -40,6 +40,8 @@ def test_the_batch_changes_no_result_and_every_weight_learns(system):
     torch.testing.assert_close(together, alone, atol=1e-3, rtol=1e-5)
     together.backward()
     assert [name for name, weight in subject.network.named_parameters() if weight.grad is None] == []
+    places = [weight.grad.data_ptr() for weight in subject.network.parameters()]
+    assert len(set(places)) == len(places)  # a shared gradient would be clipped and accumulated twice
 
 
 @pytest.mark.skipif(training_dtype("auto", torch.device("cpu")) != torch.bfloat16, reason="needs bfloat16 in hardware")

@@ -4,6 +4,8 @@ GCN, GAT and the local Transformer hold PyG's own layers and compute what those 
 for each edge in memory, as AST-Trans does, so that a comparison of speeds is one of the methods.
 """
 
+from functools import reduce
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -26,7 +28,7 @@ class GCNLayer(nn.Module):
     def forward(self, x: Tensor, edges: LabelledEdges) -> Tensor:
         convs: list[GCNConv] = list(self.convs)
         weight = torch.cat([conv.lin.weight for conv in convs], 1)
-        bias = torch.stack([conv.bias for conv in convs]).sum(0)
+        bias = reduce(torch.add, [conv.bias for conv in convs])  # a stack's sum would make them share one gradient
         return F.linear(edges.gcn_sums(x), weight, bias)
 
 
