@@ -1,4 +1,4 @@
-"""JSON records of functions, or of anyone's own graphs."""
+"""Records with named fields, in JSON or in a table: functions, triples, or anyone's own graphs."""
 
 import dataclasses
 import re
@@ -9,25 +9,32 @@ from typing import Any
 import numpy as np
 
 from graphsum.errors import InputError, errors_at
-from graphsum.formats.json_values import json_values
+from graphsum.formats.record_fields import CODE_FIELDS, TEXT_FIELDS, with_usual_names
 from graphsum.formats.records import Code, Edge, Record, as_references, labelled_graph
+from graphsum.formats.triple_fields import (
+    REFERENCE_FIELDS,
+    TRIPLE_FIELDS,
+    Rows,
+    annotated_texts,
+    triple_graph,
+    with_references_joined,
+)
 from graphsum.graph.graph import GRAMMAR_FIELDS, Graph
 from graphsum.source.languages import language_named
 
-# The first that holds a text is the reference. CodeSearchNet is scored against its tokens.
-_TEXT_FIELDS = ("summary", "docstring_tokens", "docstring", "nl", "text", "comment")
-_CODE_FIELDS = ("code", "code_tokens")
 # Any other key is the graph's own field. `original_string` is CodeSearchNet's second copy of the code.
 _LAYOUT_FIELDS = frozenset({
-    *_TEXT_FIELDS, *_CODE_FIELDS, "edges", "id", "is_sentence", "language", "nodes", "num_nodes", "original_string",
+    *TEXT_FIELDS, *CODE_FIELDS, "edges", "id", "is_sentence", "language", "nodes", "num_nodes", "original_string",
     "positions", *(field.name for field in dataclasses.fields(Graph) if field.name not in ("kind", "fields")),
 }).difference(GRAMMAR_FIELDS)  # fmt: skip
+_TRIPLE_LAYOUT_FIELDS = _LAYOUT_FIELDS.union(TRIPLE_FIELDS, REFERENCE_FIELDS, ["target_sources"])
 _STRING_OR_COMMENT = re.compile(r"""[\w@$]*["'`#/]""")
 _LINE_COMMENT = re.compile(r"#|//.")  # `//` alone is Python's operator
 
 
-def json_records(path: Path, language: str | None) -> Iterator[Record]:
-    for place, fields in json_values(path):
+def records_in(rows: Rows, path: Path, language: str | None) -> Iterator[Record]:
+    """The records in a file's JSON values, or in a table's rows."""
+    for place, fields in with_references_joined(rows):
         with errors_at(f"{path}{place}"):
             yield json_record(fields, language, place)
 
@@ -35,16 +42,28 @@ def json_records(path: Path, language: str | None) -> Iterator[Record]:
 def json_record(value: Any, language: str | None, place: str = "") -> Record:
     # A table that was exported as JSON has null wherever a row lacks a field.
     fields = {name: item for name, item in value.items() if item is not None} if isinstance(value, dict) else {}
-    if not fields.keys() & {"nodes", *_CODE_FIELDS}:
-        raise InputError("a record must be an object with a string in `code`, or with `nodes` and `edges`")
-    is_code = "nodes" not in fields
+    fields = with_usual_names(fields)
+    content: Graph | Code
+    text_fields: tuple[str, ...] = TEXT_FIELDS
+    layout_fields = _LAYOUT_FIELDS
+    if "nodes" in fields:
+        content = _graph(fields)
+    elif fields.keys() & CODE_FIELDS:
+        content = _code(fields, language)
+    elif fields.keys() & TRIPLE_FIELDS:
+        content = triple_graph(fields)
+        text_fields = (*REFERENCE_FIELDS, *TEXT_FIELDS)
+        layout_fields = _TRIPLE_LAYOUT_FIELDS
+    else:
+        others = "with `nodes` and `edges`, or in another layout that docs/data.md lists"
+        raise InputError(f"a record must be an object with a string in `code`, {others}")
     return Record(
-        content=_code(fields, language) if is_code else _graph(fields),
-        references=_references(fields, is_code),
+        content=content,
+        references=_references(fields, text_fields, is_code=isinstance(content, Code)),
         place=place,
         file=str(fields.get("path") or ""),
         project=str(fields.get("project") or fields.get("repo") or ""),
-        values={name: _own_value(name, item) for name, item in fields.items() if name not in _LAYOUT_FIELDS},
+        values={name: _own_value(name, item) for name, item in fields.items() if name not in layout_fields},
     )
 
 
@@ -63,8 +82,8 @@ def _is_strings(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _references(fields: dict[str, Any], is_code: bool) -> tuple[str, ...]:
-    for name in _TEXT_FIELDS:
+def _references(fields: dict[str, Any], names: tuple[str, ...], is_code: bool) -> tuple[str, ...]:
+    for name in names:
         if references := as_references(_texts(name, fields.get(name, []), is_code)):
             return references
     return ()
@@ -72,6 +91,8 @@ def _references(fields: dict[str, Any], is_code: bool) -> tuple[str, ...]:
 
 def _texts(name: str, value: Any, is_code: bool) -> list[str]:
     """A list is one text's tokens if its field says so, or if it describes code and no item holds white space."""
+    if name == "annotations":
+        value = annotated_texts(value)
     if isinstance(value, str):
         return [value]
     if _is_strings(value):
@@ -79,6 +100,8 @@ def _texts(name: str, value: Any, is_code: bool) -> list[str]:
         return [" ".join(value)] if is_tokens else value
     if isinstance(value, list) and all(map(_is_strings, value)):
         return [" ".join(tokens) for tokens in value]
+    if name == "annotations":
+        raise InputError("`annotations` must be a list of objects, each with a string in `text`")
     raise InputError(f"`{name}` must be a string or a list of strings")
 
 
@@ -91,7 +114,7 @@ def _code(fields: dict[str, Any], language: str | None) -> Code:
 
 
 def _source(fields: dict[str, Any]) -> str:
-    for name in _CODE_FIELDS:
+    for name in CODE_FIELDS:
         value = fields.get(name, "")
         if not isinstance(value, str) and not _is_strings(value):
             raise InputError(f"`{name}` must be a string or a list of strings")

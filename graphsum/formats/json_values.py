@@ -19,10 +19,20 @@ def json_values(path: Path) -> Iterator[tuple[str, Any]]:
     """Each record, after its place as messages give it."""
     numbers = itertools.count(1)
     for line, value in _top_level_values(path):
+        value = _unwrapped(value)
         if isinstance(value, list):
             yield from ((f" (record {next(numbers)})", item) for item in value)
         else:
             yield f":{line}", value
+
+
+def _unwrapped(value: Any) -> Any:
+    """GEM's files are an object whose only key holds the array. Its challenge sets have empty objects in there."""
+    if isinstance(value, dict) and len(value) == 1:
+        (inner,) = value.values()
+        if isinstance(inner, list) and inner and all(isinstance(item, dict) for item in inner):
+            return [item for item in inner if item]
+    return value
 
 
 def _top_level_values(path: Path) -> Iterator[tuple[int, Any]]:

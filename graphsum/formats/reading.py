@@ -15,8 +15,11 @@ from graphsum.files.pipes import is_pipe
 from graphsum.files.reading import check_size, read_lines, rereadable, visible_files
 from graphsum.formats.amr import amr_records
 from graphsum.formats.code_records import aligned_code_records, summaries_file
+from graphsum.formats.csv_rows import csv_rows, is_header
 from graphsum.formats.dependencies import COLUMNS_HEADER, conllu_records, four_line_records
-from graphsum.formats.json_records import json_records
+from graphsum.formats.json_records import records_in
+from graphsum.formats.json_values import json_values
+from graphsum.formats.parquet_rows import is_parquet, parquet_rows
 from graphsum.formats.records import Code, Record, as_references
 from graphsum.formats.source_records import source_files, source_record
 from graphsum.formats.stored_graphs import stored_records
@@ -25,13 +28,15 @@ from graphsum.formats.triples import webnlg_labels, webnlg_records
 from graphsum.graph.graph import Graph
 from graphsum.source.languages import language_of
 
-Format = Literal["amr", "code-lines", "conllu", "four-lines", "graphs", "json", "source", "webnlg"]
+Format = Literal["amr", "code-lines", "conllu", "csv", "four-lines", "graphs", "json", "parquet", "source", "webnlg"]
 
 _SUFFIXES: dict[str, Format] = {
     ".amr": "amr", ".penman": "amr", ".conllu": "conllu", ".conllup": "conllu", ".conll": "conllu",
     ".xml": "webnlg", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".graphs": "graphs",
+    ".parquet": "parquet", ".pq": "parquet",
 }  # fmt: skip
 _LINE_READERS = {"amr": amr_records, "conllu": conllu_records, "four-lines": four_line_records}
+_ROW_READERS = {"csv": csv_rows, "json": json_values, "parquet": parquet_rows}
 _JSON_START = re.compile(r'[\s\[]*(?:\{\s*(?:"|$)|$)')
 _LABEL_FIELDS = ("label", "node_label", "y")
 _XML_START = re.compile(r"\s*<(?:\?xml|!|(?:benchmark|entries|entry)\b)")
@@ -46,6 +51,10 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
         return "code-lines"
     if language_of(path) and not has_targets:
         return "source"
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError("is a spreadsheet: save it as CSV in UTF-8", path)
+    if is_parquet(path):
+        return "parquet"
     lines = (line for line in read_lines(path) if COLUMNS_HEADER.match(line) or line.lstrip()[:1] not in ("", "#"))
     first = next(lines, "")
     second = next(lines, "")
@@ -55,6 +64,8 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
         return "json"
     if _XML_START.match(first):
         return "webnlg"
+    if is_header(first) or (suffix == ".csv" and not has_targets):
+        return "csv"
     if COLUMNS_HEADER.match(first) or first.count("\t") >= 9:
         return "conllu"
     if re.fullmatch(r"[\d\s]+", second):
@@ -63,6 +74,8 @@ def format_of(path: Path, has_targets: bool = False) -> Format:
         return "code-lines"
     if first.lstrip().startswith("{"):
         return "json"  # whose reader says what is wrong with it
+    if suffix == ".tsv":
+        return "csv"
     hint = ". To show source code, give --language" if is_pipe(path) else ""
     raise InputError(f"not a known layout: docs/data.md lists them{hint}", path)
 
@@ -176,8 +189,8 @@ def _read(path: Path, top: Path, format: Format, language: str | None, labels: C
         return iter([source_record(path, top, language)])
     if format == "graphs":
         return stored_records(path)
-    if format == "json":
-        return json_records(path, language)
+    if format in _ROW_READERS:
+        return records_in(_ROW_READERS[format](path), path, language)
     if format == "code-lines":
         return aligned_code_records(path, language, ())
     return webnlg_records(path, labels) if format == "webnlg" else _LINE_READERS[format](read_lines(path), path)

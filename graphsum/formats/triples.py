@@ -23,7 +23,7 @@ def webnlg_labels(path: Path) -> set[str]:
 def webnlg_records(path: Path, labels: Collection[str]) -> Iterator[Record]:
     """A record for each entry, whose references are the texts with one of some language labels."""
     for number, entry in enumerate(_entries(path), start=1):
-        triples = [[part.strip() for part in _BAR.split(_whole_text(triple))] for triple in entry.iter("mtriple")]
+        triples = [split_triple(_whole_text(triple)) for triple in entry.iter("mtriple")]
         texts = (text for label, text in _labelled_texts(entry) if label in labels)
         place = f" (entry {number})"
         with errors_at(f"{path}{place}"):
@@ -62,6 +62,11 @@ def _whole_text(element: ElementTree.Element) -> str:
             parts.append(" " if item.tag == "br" else item.text or "")
             pending += [part for child in reversed(item) for part in (child.tail or "", child)]
     return "".join(parts)
+
+
+def split_triple(text: str) -> list[str]:
+    """The parts of `subject | predicate | object`."""
+    return [part.strip() for part in _BAR.split(text)]
 
 
 def triples_graph(triples: Iterable[Sequence[object]], name: str = "") -> Graph:

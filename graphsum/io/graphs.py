@@ -95,6 +95,8 @@ def from_ogb(graph: Mapping[str, Any], label: Any = None, names: Sequence[Sequen
 def from_record(record: dict[str, Any], language: str | None = None, all_tokens: bool = False) -> Data:
     """The graph of one record of the JSON layouts: a function with `code`, or a graph with `nodes` and `edges`.
 
+    It also takes a record of DART, GEM, E2E or Hugging Face's CodeSearchNet.
+
     Its text is in `references`. Keys that the layouts do not use become attributes, with lists of numbers as
     tensors. Code with a syntax error has `syntax_error` set.
 
