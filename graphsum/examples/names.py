@@ -32,7 +32,7 @@ class NamePredictionConfig(TaskSettings):
         return graph
 
     def examples(self, graph: Graph) -> list[Graph]:
-        words = " ".join(SUBTOKEN.findall(self.as_input(graph).name)).lower()
+        words = " ".join(SUBTOKEN.findall(self.as_input(graph).name.removeprefix("r#"))).lower()
         return [replace(graph, references=[words] if words and not _is_named_by_rule(graph) else [])]
 
     def target(self, example: Graph) -> Any:

@@ -30,7 +30,6 @@ OUTPUTS = "outputs.jsonl"
 SCORES = "scores.json"
 GIVEN_GRAPHS = f"data{SUFFIX}"
 ENSEMBLE = "-ensemble-of-"  # in an evaluation's name
-_CUT_TEXT = "whose output was cut at decoding.max_length"
 
 
 @dataclass(frozen=True)
@@ -150,8 +149,7 @@ def evaluate(
     sizes = dataset.metadata("num_input_nodes").tolist()
     for (graph, outcome), repeat, size in zip(outcomes, is_repeat, sizes, strict=True):
         rows.append({"origin": as_given(graph.origin)} | outcome | {"repeat": repeat, "nodes": size})
-        if outcome.get("cut"):
-            counts[_CUT_TEXT] += 1
+        counts.update(task.outcome_problems(model, outcome))
         if labels := model.unseen_labels([graph]):
             counts[UNSEEN_LABEL] += 1
             unseen_labels.update(labels)

@@ -80,6 +80,8 @@ def plan(
         sweeps: Texts such as `a=1,2`. In `a=1,2 b=7,6` the keys move together.
         overrides: For every run.
     """
+    if misplaced := next((source for source in sources if "=" in str(source) and not source.exists()), None):
+        raise InputError(f"{misplaced} is no config: an override goes after --set")
     if len({source.stem for source in sources}) < len(sources):
         raise InputError("the configs need different names")
     runs = []

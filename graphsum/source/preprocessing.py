@@ -20,7 +20,7 @@ class Preprocessing(Settings):
     """How graphs and their texts are prepared for a model: a config's `preprocessing` section."""
 
     all_tokens: bool = False
-    relations: tuple[str, ...] = ()
+    relations: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     hide: Annotated[tuple[Hidden, ...], BeforeValidator(as_list)] = ()
     split_subtokens: bool = True
     enclosing_name: bool = False

@@ -81,6 +81,7 @@ def test_configs_and_settings_are_found_by_name():
     ("names", "sweeps", "message"),
     [
         (["code/gat", "graph/gat"], [], "different names"),
+        (["code/gat", "model.width=64"], [], "goes after --set"),
         (["code/gat"], ["seed"], "has the form"),
         (["code/gat"], ["model.width=64,128 model.dropout=0"], "equally many"),
     ],

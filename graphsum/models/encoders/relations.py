@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from graphsum.models.encoders.base import EncoderSettings
-from graphsum.settings import Settings
+from graphsum.settings import Settings, as_list
 from graphsum.source.relations import check_relation_name
 from graphsum.transforms import TreeRelations
 from graphsum.transforms.code_relations import named_relation
@@ -36,7 +36,7 @@ class RelationSettings(EncoderSettings):
 
     max_ancestor_distance: NonNegativeInt = 10
     max_sibling_distance: NonNegativeInt = 5
-    extra_relations: tuple[ExtraRelation, ...] = ()
+    extra_relations: Annotated[tuple[ExtraRelation, ...], BeforeValidator(as_list)] = ()
 
     @field_validator("extra_relations")
     @classmethod

@@ -104,6 +104,11 @@ class Task(ABC):
             yield example, details | {cls.target_key: model.task.target(example)}
 
     @classmethod
+    def outcome_problems(cls, model: Any, outcome: Outcome) -> list[str]:
+        """The reasons for which an example could not have scored in full, which an evaluation counts."""
+        return []
+
+    @classmethod
     def has_target(cls, outcome: Outcome) -> bool:
         """Whether an outcome can be scored."""
         return outcome[cls.target_key] not in (None, [])

@@ -49,6 +49,11 @@ class ClassificationTask(Task):
         return [UNSEEN_CLASS] if has_target and len(self._class_ids) in self.target_ids(example) else []
 
     @classmethod
+    def outcome_problems(cls, model: Any, outcome: Outcome) -> list[str]:
+        known = {None, *map(class_key, model.vocabulary.labels["classes"])}
+        return [] if known.issuperset(map(class_key, _as_list(outcome["target"]))) else [UNSEEN_CLASS]
+
+    @classmethod
     def scores(cls, outcomes: Sequence[Outcome], metrics: Sequence[str], scoring: ScoringConfig) -> dict[str, Score]:
         examples = []
         for outcome in outcomes:

@@ -48,6 +48,10 @@ class GenerationTask(Task):
             outcome = {"text": best.text, "references": graph.references, "cut": best.cut}
             yield graph, outcome | ({"entities": names} if (names := entities(graph)) else {})
 
+    @classmethod
+    def outcome_problems(cls, model: Any, outcome: Outcome) -> list[str]:
+        return ["whose output was cut at decoding.max_length"] if outcome["cut"] else []
+
     def problems(self, graph: Graph) -> list[str]:
         is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
         return ["with a text past max_target_length (cut for the loss)"] if is_cut else []

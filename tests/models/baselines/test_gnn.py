@@ -137,3 +137,7 @@ def test_the_defaults_of_extra_relations():
 def test_settings_that_cannot_hold_are_refused(encoder, cause):
     with pytest.raises(InputError, match=cause):
         ModelConfig.checked({"encoder": encoder})
+
+
+def test_one_relation_may_stand_for_a_list():
+    assert ModelConfig.checked({"encoder": {"extra_relations": "data-flow"}}).encoder.relations() == ["data-flow"]

@@ -50,6 +50,7 @@ CASES = {
         ("function f(x?: number, g: (x: T) => void = x) { x! = 1; let y: {x: T} = x as T; }", "A-aA-a"),
         ("function f(x) { let t: [x: T, y?: U]; type V = [x: T]; (x as any) = 1; }", "A--A"),
         ("function f(x) { return <x a={x}><x /><x.y /></x>; }", "A-a-a-"),
+        ("function f(x) { return <x.y></x.y>; }", "Aaa"),
         ("{ class x {} new x(); } { abstract class x {} g(x); } { enum x {} g(x); }", "AaBbCc"),
         ("import x = require('m'); g(x); namespace n { namespace x {} g(x); }", "AaBb"),
         ("class A { constructor(private x: T) { this.x = x; } m(x: T): void; }", "A-a-"),

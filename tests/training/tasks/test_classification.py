@@ -158,7 +158,9 @@ def test_numbers_stay_numbers_and_a_new_class_is_wrong(tiny, tmp_path):
     valid = [*graphs[::8], labelled("branch", 0, y=torch.tensor(5)), labelled("branch", 1)]
     run = graphsum.train(tiny("classification"), train=graphs, valid=valid, output=tmp_path)
     assert graphsum.load(run).predict(Batch.from_data_list(graphs[::8])) == [-1, 0]
-    assert graphsum.evaluate(run, split="valid")["scores"]["accuracy"] == pytest.approx(200 / 3)
+    result = graphsum.evaluate(run, split="valid")
+    assert result["scores"]["accuracy"] == pytest.approx(200 / 3)
+    assert result["problems"][UNSEEN_CLASS] == 1
     problems = [row["problem"] for row in read_rows(run / "data-problems.jsonl")]
     assert problems == ["without a label (skipped)", UNSEEN_CLASS]
 

@@ -4,6 +4,7 @@ import graphsum
 from graphsum.datasets import GraphDataset
 from graphsum.examples.names import NamePredictionConfig
 from graphsum.io import from_code
+from graphsum.source.code_graphs import code_graph
 from graphsum.training import load_config
 
 BODIES = {"count": "return len({0})", "print": "for row in {0}: show(row)"}
@@ -50,3 +51,8 @@ def test_the_config_adds_what_the_task_and_the_encoder_need():
     overrides = {"preprocessing.hide": "strings", "model.encoder.extra_relations": [{"name": "next-token", "heads": 4}]}
     preprocessing = load_config("name-prediction", overrides).preprocessing
     assert (preprocessing.hide, preprocessing.relations) == (("function-name", "strings"), ("next-token",))
+
+
+def test_the_mark_of_a_raw_identifier_is_no_word():
+    (example,) = NamePredictionConfig().examples(code_graph("fn r#type() {}", "rust", "raise"))
+    assert example.references == ["type"]

@@ -15,11 +15,11 @@ JAVASCRIPT = Facts(
     BRACES
     | {
         "identifier shorthand_property_identifier shorthand_property_identifier_pattern": NAME,
-        """import_specifier.name export_specifier.alias jsx_closing_element nested_identifier.rest function_type
+        """import_specifier.name export_specifier.alias nested_identifier.rest function_type
         constructor_type method_signature abstract_method_signature function_signature call_signature index_signature
         construct_signature interface_declaration type_alias_declaration tuple_type""": SKIP,
         "import_specifier.only class_declaration.name abstract_class_declaration.name": NAME,
-        "jsx_opening_element>identifier jsx_self_closing_element>identifier": TagName(),
+        "jsx_opening_element>identifier jsx_closing_element>identifier jsx_self_closing_element>identifier": TagName(),
         "enum_declaration.name internal_module>identifier import_require_clause>identifier": DeclaredName(
             Binding.BLOCK
         ),
