@@ -61,7 +61,7 @@ def load(
     if not folders:
         raise InputError("the list of model folders is empty")
     _use_encoder(folders, encoder)
-    return load_model(folders, device, trust_code)
+    return load_model(folders, device, trust_code, _read_run)
 
 
 def train(
@@ -195,6 +195,12 @@ def _use_encoder(folders: Sequence[str | Path], encoder: type[Encoder] | None) -
     if encoder is not None:
         for folder in folders:
             use_class(ModelFolder.find(folder).config().model.encoder, encoder)
+
+
+def _read_run(*arguments: Any) -> Any:
+    from graphsum.training.run_data import read_run  # here, since few models need the modules of training
+
+    return read_run(*arguments)
 
 
 def _without_none(values: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from graphsum.cli.terminal import (
     Device,
     Json,
     MaxLength,
+    Neighbours,
     RecordLanguage,
     TrustCode,
     listing,
@@ -35,6 +36,7 @@ def evaluate(
     beam: Beam = None,
     length_penalty: Annotated[float | None, typer.Option(min=0, help="By default the model's own.")] = None,
     max_length: MaxLength = None,
+    neighbours: Neighbours = None,
     together_with: Annotated[
         list[Path] | None, typer.Option("--with", metavar="DIR", help="Another model of an ensemble. Repeatable.")
     ] = None,
@@ -60,6 +62,7 @@ def evaluate(
             beam=beam,
             max_length=max_length,
             length_penalty=length_penalty,
+            neighbours=neighbours,
         )
     if result.problems:
         say(f"Among the examples: {listing(result.problems)}.")

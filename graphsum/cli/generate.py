@@ -13,6 +13,7 @@ from graphsum.cli.terminal import (
     Device,
     Json,
     MaxLength,
+    Neighbours,
     RecordLanguage,
     TrustCode,
     progress_bar,
@@ -35,6 +36,7 @@ def generate(
         int | None, typer.Option(min=1, metavar="N", help="Print N texts for each graph, as number, score and text.")
     ] = None,
     max_length: MaxLength = None,
+    neighbours: Neighbours = None,
     sample: Annotated[bool, typer.Option("--sample", help="Draw each piece at random, with no beam.")] = False,
     temperature: Annotated[
         float | None, typer.Option(metavar="T", help="With --sample: below 1, likely pieces become likelier.")
@@ -51,7 +53,9 @@ def generate(
     """Print a text for each graph, in the input's order."""
     loaded = graphsum.load(model, device=device, trust_code=trust_code)
     sampling = {"sample": sample, "temperature": temperature, "top_p": top_p, "seed": seed}
-    beams = loaded.generate_file(file, n_best or 1, language, beam=beam, max_length=max_length, **sampling)
+    beams = loaded.generate_file(
+        file, n_best or 1, language, beam=beam, max_length=max_length, neighbours=neighbours, **sampling
+    )
     unseen_labels: Counter[str] = Counter()
     with progress_bar() as bar:
         for number, (graph, hypotheses) in enumerate(bar.track(beams, description="generating"), start=1):

@@ -17,6 +17,7 @@ from graphsum.cli.terminal import (
     Device,
     Exclude,
     Json,
+    Neighbours,
     SourceLanguage,
     TrustCode,
     Workers,
@@ -39,6 +40,7 @@ def summarize(
     ] = None,
     language: SourceLanguage = None,
     beam: Beam = None,
+    neighbours: Neighbours = None,
     undocumented: Annotated[bool, typer.Option("--undocumented", help="Only functions without a doc comment.")] = False,
     exclude: Exclude = None,
     workers: Workers = None,
@@ -67,6 +69,7 @@ def summarize(
             skipped=left_out,
             workers=workers,
             beam=beam,
+            neighbours=neighbours,
         )
         for result in results:
             count += 1

@@ -21,6 +21,10 @@ Beam = Annotated[int | None, typer.Option(min=1, help="The beam's width; 1 is gr
 MaxLength = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="The most pieces in a text. By default the model's own.")
 ]
+Neighbours = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="K", help="Mix in K states of a run's training set. By default the model's own."),
+]
 Device = Annotated[str, typer.Option(metavar="D", help="cpu, cuda, cuda:1 and so on. auto is a GPU if there is one.")]
 TrainingDevice = Annotated[
     str | None, typer.Option(metavar="D", help="auto, cpu, cuda, cuda:1 and so on. By default training.device.")

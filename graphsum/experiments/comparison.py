@@ -105,6 +105,13 @@ def compare(
             add_scores(system, outputs[run], run.kept_scores(evaluation))
     remarks = _unequal_terms(systems, main_system)
     for system in list(systems):
+        by_count: dict[int, System] = {}
+        for run in system.runs:
+            for name, count in run.neighbour_counts(evaluation).items():
+                require_one_test_set({main_run: outputs[main_run], run: run.outputs(name)})
+                label = f"{system.name}, {count or 'no'} neighbour{'' if count == 1 else 's'}"
+                add_scores(by_count.setdefault(count, System(label, [])), run.outputs(name), run.kept_scores(name))
+        systems += by_count.values()
         for run in system.runs:
             for name, size in run.ensembles(evaluation).items():
                 require_one_test_set({main_run: outputs[main_run], run: run.outputs(name)})
@@ -134,6 +141,7 @@ def _shared_evaluation(runs: list[FinishedRun]) -> str:
     if not runs:
         raise InputError("there are no runs to compare")
     shared = set.intersection(*(run.evaluations() for run in runs))
+    shared -= {variant for name in shared for variant in runs[0].neighbour_counts(name)}
     others = sorted(name for name in shared if name.partition("-")[0] not in SPLITS)
     if "test" in shared or not others:
         return "test"

@@ -22,7 +22,7 @@ from graphsum.training.config_file import load_saved_config
 from graphsum.training.examples import UNSEEN_LABEL, problems
 from graphsum.training.given_data import GivenData, as_given, files_in, staging_folder, store_graphs
 from graphsum.training.repeats import Seen, seen_by
-from graphsum.training.run_data import RunData
+from graphsum.training.run_data import RunData, read_run
 from graphsum.training.run_folder import RunFolder, read_rows
 from graphsum.training.tasks import TASKS, Task
 
@@ -110,7 +110,7 @@ def evaluate(
         device: `auto`, `cpu`, `cuda`, `cuda:1` and so on.
         **decoding: Settings such as `beam=1`, in place of the model's own.
     """
-    model = load_model([run, *together_with], device, trust_code)
+    model = load_model([run, *together_with], device, trust_code, read_run)
     task = TASKS[model.task.name]
     metrics = metrics or task.default_metrics(model.task.metrics)
     for metric in metrics:

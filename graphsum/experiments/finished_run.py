@@ -4,6 +4,7 @@ import json
 import math
 import re
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,9 @@ from graphsum.errors import InputError, reading_own
 from graphsum.examples import TextConfig
 from graphsum.experiments.evaluation import ENSEMBLE, GIVEN_GRAPHS, OUTPUTS, SCORES
 from graphsum.files.reading import read_text
-from graphsum.inference.model_folder import WEIGHTS
+from graphsum.inference.model_folder import SAVED_CONFIG, WEIGHTS
 from graphsum.source.preprocessing import Preprocessing
-from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+from graphsum.training.config_file import load_saved_config
 from graphsum.training.run_data import RunData
 from graphsum.training.run_folder import Rows, RunFolder, best_entry, read_rows
 from graphsum.training.state import saved_progress
@@ -116,6 +117,12 @@ class FinishedRun:
         pattern = re.compile(re.escape(evaluation + ENSEMBLE) + r"(\d+)")
         matches = (pattern.fullmatch(path.name) for path in sorted(self.folder.evaluations.iterdir()))
         return {match[0]: int(match[1]) for match in matches if match}
+
+    def neighbour_counts(self, evaluation: str) -> dict[str, int]:
+        """The names of the evaluations that differ from this one only in `decoding.neighbours`, and that setting."""
+        pattern = re.compile(re.escape(evaluation) + r"-neighbours=(\d+)")
+        counts = {match[0]: int(match[1]) for match in map(pattern.fullmatch, self.evaluations()) if match}
+        return dict(sorted(counts.items(), key=itemgetter(1)))
 
     def kept_scores(self, evaluation: str = "test") -> dict[str, float]:
         """The scores that an evaluation stored, by metric."""

@@ -10,8 +10,9 @@ from graphsum.errors import InputError
 from graphsum.experiments.evaluation import ENSEMBLE, SCORES
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_text
+from graphsum.inference.model_folder import SAVED_CONFIG
 from graphsum.training import Config, load_config
-from graphsum.training.config_file import SAVED_CONFIG, load_saved_config
+from graphsum.training.config_file import load_saved_config
 from graphsum.training.run_folder import RunFolder
 
 _RECORD = "compared.yaml"  # in a run folder: the data and the settings that it was last finished with

@@ -13,7 +13,7 @@ class System:
 
     Attributes:
         name: From the folders of its runs.
-        runs: One for each seed. An ensemble, and a baseline that needs no training, has none.
+        runs: One for each seed. A row that was not trained itself, such as an ensemble, has none.
         scores: By metric, a score for each seed.
         without_repeats: For each seed, the first metric on the examples that repeat no training input.
         p_value: Of a paired bootstrap test of `without_repeats` against the main system.

@@ -9,6 +9,7 @@ from graphsum.inference.misuse import MisuseModel
 from graphsum.inference.model import Model
 from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.naming import NamingModel
+from graphsum.inference.retrieval.retrieving import RunReader
 from graphsum.inference.trained_model import TrainedModel
 
 MODELS: dict[str, type[TrainedModel[Any]]] = {
@@ -16,6 +17,15 @@ MODELS: dict[str, type[TrainedModel[Any]]] = {
 }
 
 
-def load_model(folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> Any:
-    """The model of a folder, or the ensemble of several, in the class of its task."""
-    return MODELS[ModelFolder.find(folders[0]).config().task.name].load_ensemble(folders, device, trust_code)
+def load_model(
+    folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False, read_run: RunReader | None = None
+) -> Any:
+    """The model of a folder, or the ensemble of several, in the class of its task.
+
+    Args:
+        read_run: Lets the model make a run's store for `decoding.neighbours`.
+    """
+    model = MODELS[ModelFolder.find(folders[0]).config().task.name].load_ensemble(folders, device, trust_code)
+    if isinstance(model, Model):
+        model.read_run = read_run
+    return model

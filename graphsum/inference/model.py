@@ -14,11 +14,10 @@ from graphsum.errors import InputError
 from graphsum.formats.reading import graph_from, read_records
 from graphsum.graph.graph import Graph
 from graphsum.inference.hypothesis import Hypothesis
+from graphsum.inference.retrieval.retrieving import RetrievingModel
 from graphsum.inference.search import mean_probability, search
 from graphsum.inference.search_options import SearchOptions
 from graphsum.inference.summarizing import parse_sources, summary_record
-from graphsum.inference.trained_model import TrainedModel
-from graphsum.models import Generator
 from graphsum.models.quantizing import in_int8
 from graphsum.notices import warn_of_graphs
 from graphsum.ops.cpu.threads import run_all
@@ -28,7 +27,7 @@ from graphsum.transforms.conversion import Graphs
 _WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 
-class Model(TrainedModel[Generator]):
+class Model(RetrievingModel):
     """A generator with its vocabulary and preprocessing, or an ensemble of several. `graphsum.load` gives one."""
 
     def generate(self, graphs: Graphs, n_best: int | None = None, **decoding: Any) -> list[Any]:
@@ -58,12 +57,13 @@ class Model(TrainedModel[Generator]):
         return self._generate(self.to_graphs(graphs), n_best, decoding)
 
     @torch.inference_mode()
-    def score(self, graphs: Graphs, texts: str | Iterable[str]) -> list[float]:
+    def score(self, graphs: Graphs, texts: str | Iterable[str], neighbours: int | None = None) -> list[float]:
         """The log-probability of each whole text, with its end mark, given its graph.
 
         Args:
             graphs: One `Data`, a `Batch`, or several `Data`, preprocessed or not.
             texts: One for each graph.
+            neighbours: In place of the model's own `decoding.neighbours`.
 
         Examples:
             >>> import graphsum
@@ -82,8 +82,9 @@ class Model(TrainedModel[Generator]):
                 raise InputError(f"text {number} is a {type(text).__name__}, not a string")
         targets = [self.vocabulary.encode_target(text) for text in texts]
         scores = [0.0] * len(targets)
+        scorers = self._with_neighbours(self.members, self.decoding.changed(neighbours=neighbours).neighbours)
         for rows, batches in self._batches(self._prepare(converted), targets):
-            each = [-network.loss(batch).nll for network, batch in zip(self.members, batches, strict=True)]
+            each = [-scorer.loss(batch).nll for scorer, batch in zip(scorers, batches, strict=True)]
             by_text = mean_probability(each).cpu().split([len(targets[row]) for row in rows])
             for row, pieces in zip(rows, by_text, strict=True):
                 scores[row] = float(pieces.sum())
@@ -171,11 +172,12 @@ class Model(TrainedModel[Generator]):
         """The best texts of each graph, for graphs that are already preprocessed and checked."""
         options = SearchOptions.of(self.decoding, n_best, decoding)
         members = [in_int8(network) for network in self.members] if options.int8 else self.members
+        writers = self._with_neighbours(members, options.neighbours)
         results: list[list[Hypothesis]] = [[] for _ in graphs]
 
         def search_group(group: np.ndarray) -> None:
             for rows, batches in self._batches_of(group, graphs):
-                for row, beam in zip(rows, search(members, batches, self.vocabulary, options), strict=True):
+                for row, beam in zip(rows, search(writers, batches, self.vocabulary, options), strict=True):
                     results[row] = beam[:n_best]
 
         groups = self._groups(graphs)

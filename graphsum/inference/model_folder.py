@@ -27,6 +27,7 @@ CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "weights.safetensors"
 BEST = "best"  # the model folder inside a run folder
+SAVED_CONFIG = "config.yaml"  # in a run folder
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
 
@@ -56,6 +57,11 @@ class ModelFolder:
         if not (folder.path / WEIGHTS).exists():
             raise InputError("not a model folder, nor a run folder that has saved a model", folder.path)
         return folder
+
+    def run(self) -> Path | None:
+        """The run folder whose best model this is. None for a bare model folder."""
+        whole = self.path if self.path.name == BEST else self.path.resolve()
+        return whole.parent if whole.name == BEST and (whole.parent / SAVED_CONFIG).exists() else None
 
     def config(self) -> SavedConfig:
         with self._reading():

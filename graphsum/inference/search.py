@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from graphsum.inference.constraints import Constraints
 from graphsum.inference.hypothesis import Hypothesis
 from graphsum.inference.search_options import SearchOptions
 from graphsum.inference.strategies import BeamSearch, Sampling
-from graphsum.models import Generator, GraphBatch
+from graphsum.models import GraphBatch
 from graphsum.text.vocabulary import Vocabulary
 
 # Without `decoding.max_length`, a text may have this many pieces for each piece of text in its graph, within bounds.
@@ -21,9 +22,16 @@ _MIN_ROOM = 256
 _MAX_ROOM = 4096  # a model that repeats itself must still end in good time
 
 
+class Writer(Protocol):
+    """The part of a `Generator` that the search uses."""
+
+    def start(self, batch: GraphBatch, hypotheses: int, max_length: int) -> Any: ...
+    def step(self, previous: Tensor, cache: Any) -> Tensor: ...
+
+
 @torch.inference_mode()
 def search(
-    members: Sequence[Generator], batches: Sequence[GraphBatch], vocabulary: Vocabulary, options: SearchOptions
+    members: Sequence[Writer], batches: Sequence[GraphBatch], vocabulary: Vocabulary, options: SearchOptions
 ) -> list[list[Hypothesis]]:
     """For each of B graphs, up to K = `options.beam` finished texts, best first.
 

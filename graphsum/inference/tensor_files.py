@@ -27,7 +27,7 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[st
     # safetensors takes only contiguous tensors that each have a storage of their own.
     separate = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     metadata = dict(metadata or {})
-    metadata[_CHECKSUM] = _checksum(separate, metadata)
+    metadata[_CHECKSUM] = checksum(separate, metadata)
     write_bytes(path, safetensors.torch.save(separate, metadata))
 
 
@@ -38,7 +38,7 @@ def load_tensors(path: Path, kind: str = "file") -> TensorFile:
         # Copies, so that no tensor keeps the file mapped while it is replaced.
         tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
     expected = metadata.pop(_CHECKSUM, None)
-    if expected is not None and expected != _checksum(tensors, metadata):
+    if expected is not None and expected != checksum(tensors, metadata):
         raise InputError(f"the {kind} is damaged: its checksum does not match", path)
     return TensorFile(tensors, metadata)
 
@@ -48,7 +48,8 @@ def first_non_finite(tensors: Mapping[str, Tensor]) -> str | None:
     return next((name for name, tensor in tensors.items() if not tensor.isfinite().all()), None)
 
 
-def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
+def checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
+    """A hash of some contiguous tensors on the CPU, with their names and metadata."""
     digest = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
     for name, tensor in sorted(tensors.items()):
         digest.update(json.dumps([name, str(tensor.dtype), list(tensor.shape)]).encode())

@@ -55,6 +55,7 @@ class TrainedModel(Generic[AnyNetwork]):
         vocabulary: Maps tokens and texts to ids.
         preprocessing: What is done to a graph before the network reads it.
         decoding: The stored settings of the search.
+        folders: The model folder of each member, if they were loaded.
     """
 
     task: ClassVar[AnyTask] = TextConfig()
@@ -66,6 +67,7 @@ class TrainedModel(Generic[AnyNetwork]):
         self.vocabulary = vocabulary
         self.preprocessing = preprocessing
         self.decoding = decoding
+        self.folders: list[Path] = []
 
     @classmethod
     def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> Self:
@@ -78,7 +80,9 @@ class TrainedModel(Generic[AnyNetwork]):
         if config.model.encoder.name == "custom":
             config.model.encoder.check_loading(found.path, trust_code)
         network = found.network(config, vocabulary).to(resolve_device(device))
-        return cls(cast(AnyNetwork, network), vocabulary, config.preprocessing, config.decoding)
+        model = cls(cast(AnyNetwork, network), vocabulary, config.preprocessing, config.decoding)
+        model.folders = [found.path.absolute()]
+        return model
 
     @classmethod
     def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> Self:
@@ -89,6 +93,7 @@ class TrainedModel(Generic[AnyNetwork]):
                 cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
                 raise InputError(f"{cause}: an ensemble's models need the same data and settings for those", folder)
             first.members += other.members
+            first.folders += other.folders
         return first
 
     def predict(self, graphs: Graphs, details: bool = False) -> list[Any]:

@@ -22,6 +22,8 @@ from graphsum.models.encoders.custom import CustomConfig
 from graphsum.models.encoders.graph_transformer import GraphTransformerConfig
 from graphsum.settings import BY_NAME, Probability, Settings, named_by_default
 
+MAX_NEIGHBOURS = 64
+
 AnyEncoder = (
     ASTTransConfig | GraphTransformerConfig | GCNConfig | GATConfig | LocalTransformerConfig | RGCNConfig
     | EmbeddingsConfig | LSTMConfig | TransformerConfig | CodeTransformerConfig | TreeLSTMConfig
@@ -64,6 +66,7 @@ class DecodingConfig(Settings):
     no_repeat: NonNegativeInt = 0
     stop_early: bool = False
     int8: bool = False
+    neighbours: Annotated[int, Field(ge=0, le=MAX_NEIGHBOURS)] = 0
     detokenize: Annotated[str, Field(pattern="^[a-z]{2}$")] | None = None
 
     def changed(self, **changes: Any) -> Self:

@@ -1,12 +1,29 @@
 """What writes a text: the interface between a network and both the text task and the search."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 from torch import Tensor
 
+from graphsum.errors import InputError
 from graphsum.models.batch import GraphBatch
 from graphsum.models.network import Loss, Network
+
+_NO_STATES = "this generator does not give its decoder's states, which decoding.neighbours needs"
+
+
+class TeacherForced(NamedTuple):
+    """The decoder's states that predict the pieces of some texts, [T, width], and the loss of those texts."""
+
+    states: Tensor
+    loss: Loss
+
+
+class Step(NamedTuple):
+    """The decoder's newest states, [B, K, width], and the log-probabilities that they give, [B, K, vocabulary]."""
+
+    states: Tensor
+    log_probabilities: Tensor
 
 
 class Generator(Network, ABC):
@@ -31,6 +48,14 @@ class Generator(Network, ABC):
     @abstractmethod
     def step(self, previous: Tensor, cache: Any) -> Tensor:
         """The log-probabilities of the pieces that follow `previous`: [B, K] to [B, K, vocabulary]."""
+
+    def loss_with_states(self, batch: GraphBatch) -> TeacherForced:
+        """`loss` without smoothing, and the state behind each piece. Only `decoding.neighbours` needs this."""
+        raise InputError(_NO_STATES)
+
+    def step_with_states(self, previous: Tensor, cache: Any) -> Step:
+        """`step`, and the states behind it. Only `decoding.neighbours` needs this."""
+        raise InputError(_NO_STATES)
 
     def forward(self, batch: GraphBatch, label_smoothing: float = 0.0) -> Loss:
         """Calling a generator gives its `loss`."""

@@ -12,7 +12,7 @@ from graphsum.models.config import ModelConfig
 from graphsum.models.decoders.base import Cache
 from graphsum.models.embedding import PieceEmbedding
 from graphsum.models.encoders.base import Encoded
-from graphsum.models.generator import Generator
+from graphsum.models.generator import Generator, Step, TeacherForced
 from graphsum.models.network import Loss
 from graphsum.models.output import Output
 from graphsum.models.sequences import Memory, shifted
@@ -26,13 +26,6 @@ class Encoding(NamedTuple):
 
     encoded: Encoded
     memory: Memory
-
-
-class TeacherForced(NamedTuple):
-    """The decoder's states that predict the pieces of some texts, [T, width], and the loss of those texts."""
-
-    states: Tensor
-    loss: Loss
 
 
 class GraphToSequence(Generator):
@@ -90,6 +83,10 @@ class GraphToSequence(Generator):
         memory = self.encode(batch).memory
         return self.teacher_force(memory, batch.target_id, batch.target_length, label_smoothing).loss
 
+    def loss_with_states(self, batch: GraphBatch) -> TeacherForced:
+        """The cross-entropy of the batch's texts, and the decoder's last states."""
+        return self.teacher_force(self.encode(batch).memory, batch.target_id, batch.target_length)
+
     def teacher_force(
         self, memory: Memory, ids: Tensor, lengths: Tensor, label_smoothing: float = 0.0
     ) -> TeacherForced:
@@ -105,6 +102,10 @@ class GraphToSequence(Generator):
 
     def step(self, previous: Tensor, cache: Cache) -> Tensor:
         """The log-probabilities of the pieces that follow `previous`: [B, K] to [B, K, vocabulary]."""
+        return self.step_with_states(previous, cache).log_probabilities
+
+    def step_with_states(self, previous: Tensor, cache: Cache) -> Step:
+        """The decoder's last states after `previous`, and the log-probabilities that they give."""
         table = self.target_table
         states = self.decoder.step(F.embedding(previous, table), cache)
-        return self.output.log_probabilities(states, table, cache.memory)
+        return Step(states, self.output.log_probabilities(states, table, cache.memory))

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
 from graphsum.files.reading import read_text
+from graphsum.inference.model_folder import SAVED_CONFIG
 from graphsum.notices import warn
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
@@ -19,8 +20,7 @@ from graphsum.training.config_layers import Values, Whole, merged
 ConfigSource: TypeAlias = str | Path | Mapping[str, Any]
 Overrides: TypeAlias = Mapping[str, Any] | Sequence[str]
 
-SAVED_CONFIG = "config.yaml"  # in a run folder
-CHECKPOINT = "last.safetensors"
+CHECKPOINT = "last.safetensors"  # in a run folder
 _FILE_KEYS = [f"data.{key}" for key in (*SPLITS, "corpus")]
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"  # or a clone's

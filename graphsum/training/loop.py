@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphsum.files.writing import write_json_lines
+from graphsum.inference.loading import load_model
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.fine_tuning import check_base
 from graphsum.training.host import keeping_host_state, noting_signals
 from graphsum.training.observer import Observer
 from graphsum.training.processes import Processes, start_processes
+from graphsum.training.run_data import read_run
 from graphsum.training.run_folder import RunFolder, best_entry
 from graphsum.training.setting_up import count_problems, load_datasets, resume, start
 from graphsum.training.state import Progress
@@ -56,7 +58,16 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
         if observer is None or processes.rank:
             observer = Observer()
         with closing(Tracking(config, () if processes.rank else config.training.trackers)) as tracking:
-            return _train(config, observer, tracking, processes)
+            outcome = _train(config, observer, tracking, processes)
+    if config.decoding.neighbours and config.task.writes_text and outcome.reason != INTERRUPTED and not processes.rank:
+        _make_store(config)
+    return outcome
+
+
+def _make_store(config: Config) -> None:
+    """Now, while the training data is sure to be there."""
+    with keeping_host_state():
+        load_model([config.output], config.training.device, trust_code=True, read_run=read_run).stores()
 
 
 def _train(config: Config, observer: Observer, tracking: Tracking, processes: Processes) -> Outcome:

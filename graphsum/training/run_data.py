@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,10 @@ from graphsum.datasets.config import Split
 from graphsum.datasets.splits import SPLITS, split_corpus
 from graphsum.errors import InputError, reading_own
 from graphsum.graph.fingerprint import load_fingerprints
+from graphsum.inference.retrieval.retrieving import RunSplits
 from graphsum.inference.tensor_files import load_tensors, save_tensors
 from graphsum.training.config import Config
+from graphsum.training.config_file import load_saved_config
 from graphsum.training.run_folder import RunFolder
 from graphsum.training.state import saved_progress
 
@@ -119,3 +122,16 @@ class RunData:
         if not self.folder.fingerprints.exists():
             return False
         return np.array_equal(np.unique(training.metadata("fingerprint")), self.fingerprints)
+
+
+def read_run(path: Path, preprocessing: Preprocessing) -> RunSplits:
+    """The examples that a run trained and validated on, for its store of neighbours."""
+    folder = RunFolder(path)
+    data = RunData(folder, load_saved_config(folder.config))
+    try:
+        splits = RunSplits(data.load("train", preprocessing), data.load("valid", preprocessing))
+    except InputError as error:
+        raise InputError(f"decoding.neighbours needs the run's data to make its store: {error}", path) from None
+    if data.content_key not in (None, splits.training.content_key):
+        raise InputError("decoding.neighbours needs the run's training data, and that has changed", path)
+    return splits

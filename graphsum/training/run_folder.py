@@ -14,9 +14,10 @@ from graphsum.errors import InputError, reading_own
 from graphsum.files.reading import read_lines
 from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.graph.fingerprint import FINGERPRINTS
-from graphsum.inference.model_folder import BEST, TOKENIZER
+from graphsum.inference.model_folder import BEST, SAVED_CONFIG, TOKENIZER, ModelFolder
+from graphsum.inference.retrieval.store import NEIGHBOURS
 from graphsum.training.config import Config
-from graphsum.training.config_file import CHECKPOINT, SAVED_CONFIG, load_saved_config
+from graphsum.training.config_file import CHECKPOINT, load_saved_config
 
 Rows = list[dict[str, Any]]
 
@@ -57,6 +58,7 @@ class RunFolder:
         self.fingerprints = self.path / FINGERPRINTS
         self.best_fingerprints = self.best / FINGERPRINTS
         self.split = self.path / "split.safetensors"
+        self.neighbours = self.path / NEIGHBOURS
         self.evaluations = self.path / "evaluation"
         self.trackers = self.path / "trackers.json"
         self.tensorboard = self.path / "tensorboard"
@@ -65,9 +67,7 @@ class RunFolder:
     @classmethod
     def around(cls, path: str | Path) -> "RunFolder":
         """The folder at `path`, or the run folder whose `best` that is."""
-        folder = cls(path)
-        whole = folder.path if folder.path.name == BEST else folder.path.resolve()
-        return cls(whole.parent) if whole.name == BEST and cls(whole.parent).config.exists() else folder
+        return cls(ModelFolder(path).run() or path)
 
     def check(self, config: Config) -> None:
         """Refuse a folder that holds anything but a run of this experiment."""
@@ -90,7 +90,7 @@ class RunFolder:
         files = [self.last, self.metrics, self.curves, self.config, self.problems, self.split, *self.stored_graphs]
         for folder in (self.best, self.tensorboard, self.path / "wandb"):
             shutil.rmtree(folder, ignore_errors=True)
-        for file in (*files, self.fingerprints, self.trackers):
+        for file in (*files, self.fingerprints, self.trackers, self.neighbours):
             file.unlink(missing_ok=True)
 
     @contextmanager

@@ -88,8 +88,8 @@ class Task(ABC):
         return []
 
     def predict(self, model: Any, graphs: Iterable[Graph]) -> list[Outcome]:
-        """The outcomes for a validation. Text is decoded greedily."""
-        decoding = {"beam": 1} if self.config.task.writes_text else {}
+        """The outcomes for a validation. Text is decoded greedily, by the network alone."""
+        decoding = {"beam": 1, "neighbours": 0} if self.config.task.writes_text else {}
         return [outcome for _, outcome in self.outcomes(model, graphs, **decoding)]
 
     def score(self, outcomes: list[Outcome], metric: str) -> float:
