@@ -7,35 +7,76 @@ import argparse
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import torch
 
 import graphsum
 from benchmarks.measuring import save
-from bundling.corpus import write_corpus
+from bundling.corpus import VALIDATION_PROJECTS, write_corpus
+from bundling.keeping_out import kept_out
 from graphsum.experiments.finished_run import FinishedRun
 from graphsum.inference.model_folder import BUNDLED
 from graphsum.inference.tensor_files import load_tensors
+from graphsum.source.languages import LANGUAGES
 from graphsum.training.run_folder import RunFolder
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
 # Positions are relative, so the model reads larger trees than it was trained on. That costs little in use.
 MAX_NODES_IN_USE = 200
+PILOT_MINUTES = 20
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bundling", description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the downloads, the corpus and the run")
+    parser.add_argument("folder", type=Path, help="for the downloads, the corpus and the runs")
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    arguments = parser.parse_args()
+    parser.add_argument(
+        "--keep-out", nargs="+", action="extend", default=[], metavar="[LANGUAGE:]PATH",
+        help="files of records, or folders of code, whose functions must not be in the corpus; FOLDER remembers them",
+    )  # fmt: skip
+    parser.add_argument(
+        "--project", action="append", type=Path, default=[], metavar="PATH",
+        help="a folder of code on which a pilot is also measured; repeatable",
+    )  # fmt: skip
+    stages = parser.add_mutually_exclusive_group()
+    stages.add_argument("--corpus-only", action="store_true", help="stop once the corpus is written")
+    stages.add_argument("--pilot", metavar="NAME", help="train briefly, measure truth, and leave the package as it is")
+    arguments = parser.parse_intermixed_args()
+    if arguments.project and not arguments.pilot:
+        parser.error("--project is for a pilot: add --pilot NAME")
     work = arguments.folder
-    run = RunFolder(arguments.folder / "run")
-    pairs = write_corpus(work)
-    train = [sys.executable, "-m", "graphsum", "train", CONFIG, f"data.root={work}", f"output={run.path}"]
-    if status := subprocess.run([*train, *arguments.overrides]).returncode:
+    try:
+        pairs = write_corpus(work, kept_out(arguments.keep_out, work))
+    except graphsum.InputError as error:
+        sys.exit(f"error: {error}")
+
+    if arguments.corpus_only:
+        for language in LANGUAGES:
+            count = sum(number for key, number in pairs.items() if key[:2] == ("train", language))
+            print(f"{language}: {count:,} training pairs")
+    elif arguments.pilot:
+        run = RunFolder(work / "pilots" / arguments.pilot)
+        train(work, run, [f"training.max_minutes={PILOT_MINUTES}", *arguments.overrides])
+        run_module("benchmarks.truth", "measure", run.path, work / VALIDATION_PROJECTS, *arguments.project)
+    else:
+        run = RunFolder(work / "run")
+        train(work, run, arguments.overrides)
+        install(run, pairs)
+
+
+def train(work: Path, run: RunFolder, overrides: list[str]) -> None:
+    run_module("graphsum", "train", CONFIG, f"data.root={work}", f"output={run.path}", *overrides)
+
+
+def run_module(*command: str | Path) -> None:
+    if status := subprocess.run([sys.executable, "-m", *command]).returncode:
         sys.exit(status)
 
+
+def install(run: RunFolder, pairs: Counter[tuple[str, str, str]]) -> None:
+    """Make a run's model the bundled one, and keep the figures of its training."""
     model = graphsum.load(run.path, "cpu")
     # The last weights: validation BLEU goes on rising for a while after the loss has turned.
     model.network.load_state_dict(saved_average(run.last))

@@ -3,7 +3,7 @@
 import itertools
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from graphsum.source.languages import LANGUAGES
 
 Record = dict[str, Any]
 
-PAIRS_PER_LANGUAGE = {"train": 24_000, "valid": 200}
+VALIDATION_PAIRS = 200  # for each language
+VALIDATION_PROJECTS = "validation-projects.jsonl"  # whole files, as Matching needs them
 # The most pairs of a project that may have one of these in common.
 _SAME_SUMMARY = 2
 _SAME_PATTERN = 12
@@ -25,25 +26,38 @@ _SHARE_OF_KIND = {"constructor": 0.05, "getter or setter": 0.12, "test": 0.02}
 _FIELDS = ("code", "language", "summary", "qualified_name", "project")
 
 
-def write_corpus(work: Path) -> Counter[tuple[str, str, str]]:
-    """Write train.jsonl and valid.jsonl, and count their pairs by split, language and project."""
+def write_corpus(work: Path, kept_out: Collection[int] = ()) -> Counter[tuple[str, str, str]]:
+    """Write train.jsonl, valid.jsonl and all pairs of the validation projects. Count by split, language and project.
+
+    Args:
+        kept_out: The fingerprints of functions that must not be in the corpus.
+    """
     draw = random.Random(0)
-    seen = set[int]()
+    seen = set(kept_out)
+
+    def projects_of(split: str, language: str) -> list[list[Record]]:
+        sources = [source for source in SOURCES if (source.language, source.split) == (language, split)]
+        return [list(_usable(mined_records(source, work), seen, draw)) for source in sources]
+
+    training = [record for language in LANGUAGES for project in projects_of("train", language) for record in project]
+    draw.shuffle(training)
+    for record in training[::2]:  # a function that is passed alone has no class around it
+        record["qualified_name"] = record["name"]
+    held_out = [_in_turns(projects_of("valid", language)) for language in LANGUAGES]
+    validation = [record for records in held_out for record in records[:VALIDATION_PAIRS]]
+    draw.shuffle(validation)
+
+    write_json_lines(work / VALIDATION_PROJECTS, itertools.chain(*held_out))
     counts = Counter[tuple[str, str, str]]()
-    for split, limit in PAIRS_PER_LANGUAGE.items():
-        chosen: list[Record] = []
-        for language in LANGUAGES:
-            sources = [source for source in SOURCES if (source.language, source.split) == (language, split)]
-            projects = [list(_usable(mined_records(source, work), seen, draw)) for source in sources]
-            # Projects take turns, so a language's limit cuts only its largest ones.
-            chosen += itertools.islice(filter(None, itertools.chain(*itertools.zip_longest(*projects))), limit)
-        draw.shuffle(chosen)
-        if split == "train":
-            for record in chosen[::2]:  # a function that is passed alone has no class around it
-                record["qualified_name"] = record["name"]
+    for split, chosen in (("train", training), ("valid", validation)):
         write_json_lines(work / f"{split}.jsonl", ({key: record[key] for key in _FIELDS} for record in chosen))
         counts.update((split, record["language"], record["project"]) for record in chosen)
     return counts
+
+
+def _in_turns(projects: list[list[Record]]) -> list[Record]:
+    """One pair of each project after another, so that a limit cuts only the largest projects."""
+    return [record for turn in itertools.zip_longest(*projects) for record in turn if record]
 
 
 def _usable(records: list[Record], seen: set[int], draw: random.Random) -> Iterator[Record]:

@@ -1,12 +1,19 @@
 import json
+import re
 from collections import Counter
 
 import pytest
 
+from bundling import __main__ as command
 from bundling import corpus
+from bundling.keeping_out import kept_out
 from bundling.sources import SOURCES, Source
 from bundling.summaries import as_sentence
+from graphsum.graph.fingerprint import fingerprint
+from graphsum.source.code_graphs import code_graph
 from graphsum.source.languages import LANGUAGES
+from graphsum.training import load_config
+from graphsum.training.run_folder import read_rows
 
 
 @pytest.mark.parametrize(
@@ -34,7 +41,12 @@ def test_every_language_is_validated_on_other_projects():
     assert not {source.name for source in sides[0]} & {source.name for source in sides[1]}
 
 
-def test_repeats_are_capped_and_validation_has_no_training_code(monkeypatch, tmp_path):
+def test_no_source_is_a_project_that_models_are_judged_on():
+    assert [source.name for source in SOURCES if re.search("django|twisted", source.name.lower())] == []
+
+
+@pytest.fixture
+def two_projects(monkeypatch):
     def records(source, _):
         texts = ["Does the same thing."] * 5 + [f"Handles opcode X{number}." for number in range(30)]
         fields = {"language": "go", "name": "Does", "qualified_name": "A.Does", "path": "a", "project": source.name}
@@ -45,10 +57,40 @@ def test_repeats_are_capped_and_validation_has_no_training_code(monkeypatch, tmp
 
     monkeypatch.setattr(corpus, "SOURCES", [Source("go", "apt", "a", ""), Source("go", "apt", "b", "", split="valid")])
     monkeypatch.setattr(corpus, "mined_records", records)
+
+
+def test_repeats_are_capped_and_validation_has_no_training_code(two_projects, monkeypatch, tmp_path):
+    monkeypatch.setattr(corpus, "VALIDATION_PAIRS", 3)
     corpus.write_corpus(tmp_path)
-    train, valid = (
-        [*map(json.loads, (tmp_path / f"{side}.jsonl").read_text().splitlines())] for side in ("train", "valid")
-    )
+    train, valid, whole = (read_rows(tmp_path / f"{name}.jsonl") for name in ("train", "valid", "validation-projects"))
     assert Counter(row["summary"].split()[0] for row in train) == {"Does": 2, "Handles": 12}
-    assert valid
-    assert not {row["code"] for row in train} & {row["code"] for row in valid}
+    assert (len(valid), len(whole)) == (3, 14)
+    assert not {row["code"] for row in train} & {row["code"] for row in valid + whole}
+
+
+def test_what_is_kept_out_is_in_no_split(two_projects, tmp_path):
+    corpus.write_corpus(tmp_path, kept_out=range(1, 35))
+    assert [row["code"] for side in ("train", "valid") for row in read_rows(tmp_path / f"{side}.jsonl")] == ["0"]
+
+
+def test_opposites_and_given_code_are_kept_out_also_later(tmp_path):
+    codes = ["def a(): return 1", "def b(): return 2", "def enable_cache(self):\n  self.use_cache = True", "def c(): 3"]
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/a.py").write_text('def a():\n    """Give one."""\n    return 1\n')
+    (tmp_path / "test.jsonl").write_text(json.dumps({"code": codes[1]}))
+    first = kept_out([f"{tmp_path}/project", f"python:{tmp_path}/test.jsonl"], tmp_path)
+    assert [fingerprint(code_graph(code, "python", "raise")) in first for code in codes] == [True, True, True, False]
+    assert kept_out([], tmp_path) == first
+
+
+def test_a_pilot_trains_and_measures_but_installs_nothing(two_projects, monkeypatch, tmp_path):
+    commands = []
+    monkeypatch.setattr(command, "run_module", lambda *words: commands.append([*map(str, words)]))
+    monkeypatch.setattr(command, "install", lambda *_: pytest.fail("the bundled model would be replaced"))
+    monkeypatch.setattr("sys.argv", ["", str(tmp_path), "--pilot", "deep", "model.encoder.layers=5", "--project", "p"])
+    command.main()
+    training, measuring = commands
+    config = load_config(training[2], training[3:])
+    assert (config.output, config.model.encoder.layers) == (tmp_path / "pilots/deep", 5)
+    assert config.training.max_minutes == 20
+    assert measuring[1:] == ["measure", str(config.output), str(tmp_path / "validation-projects.jsonl"), "p"]
