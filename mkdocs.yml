@@ -32,6 +32,7 @@ nav:
       - tasks.md
       - python.md
       - comparing.md
+      - retrieval.md
   - Look up:
       - reference.md
       - data.md
