@@ -45,7 +45,7 @@ def test_a_method_of_a_file_reads_as_it_does_alone(tmp_path):
 
 def test_the_text_follows_a_tree_that_was_cut_or_renamed():
     tree = from_code("def add_up(a):\n    x = 1\n    y = 2\n", "python")
-    assert to_text(Truncate(12)(tree)).text == "def add_up(a):\n    x = 1"
+    assert to_text(Truncate(tree.node_token.index("1") + 1)(tree)).text == "def add_up(a):\n    x = 1"
     tree.node_token = ["f" if token == "add_up" else token for token in tree.node_token]
     assert to_text(tree).text.startswith("def f(a):\n")
 
