@@ -29,6 +29,7 @@ nav:
       - relations.md
       - summarizing.md
       - graph-to-text.md
+      - pretrained.md
       - tasks.md
       - python.md
       - comparing.md

@@ -37,8 +37,8 @@ def load(
     """Load a trained model of any task.
 
     Args:
-        folder: A model folder or a run folder, or a list of them for their ensemble. By default the bundled model,
-            which summarizes code.
+        folder: A model folder, a run folder or `hf://owner/name`, or a list of them for their ensemble. A Hugging Face
+            model of the T5 or BART family works too. By default the bundled model, which summarizes code.
         device: `cpu`, `cuda`, `cuda:1` and so on. `auto` is a GPU if there is one.
         trust_code: Let the folder import its custom encoder, which runs that code.
         encoder: The class of the model's custom encoder, in place of importing it. A class that `train` was given in

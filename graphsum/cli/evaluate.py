@@ -21,7 +21,7 @@ from graphsum.notices import describe_unseen_labels
 
 
 def evaluate(
-    run: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder or a model folder.")],
+    run: Annotated[Path, typer.Argument(metavar="DIR", help="A run, a model folder or hf://owner/name.")],
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="Records or code to evaluate on, in place of a split.")
     ] = None,

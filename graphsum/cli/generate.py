@@ -29,7 +29,7 @@ def generate(
         Path, typer.Argument(metavar="FILE", help="AMR, CoNLL-U, WebNLG XML or JSON lines, or a folder of them.")
     ],
     model: Annotated[
-        list[Path], typer.Option(metavar="DIR", help="A run folder or a model folder. Repeat it for an ensemble.")
+        list[Path], typer.Option(metavar="DIR", help="A run, a model folder or hf://owner/name. Repeatable.")
     ],
     beam: Beam = None,
     n_best: Annotated[

@@ -26,7 +26,7 @@ from graphsum.notices import describe_unseen_labels
 def predict(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Records or source code, or a folder of either.")],
     model: Annotated[
-        list[Path], typer.Option(metavar="DIR", help="A run folder or a model folder. Repeat it for an ensemble.")
+        list[Path], typer.Option(metavar="DIR", help="A run, a model folder or hf://owner/name. Repeatable.")
     ],
     device: Device = "auto",
     language: RecordLanguage = None,

@@ -36,7 +36,9 @@ def summarize(
     ],
     model: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help="A run folder or a model folder, in place of the bundled model. Repeatable."),
+        typer.Option(
+            metavar="DIR", help="A run, a model folder or hf://owner/name. By default the bundled model. Repeatable."
+        ),
     ] = None,
     language: SourceLanguage = None,
     beam: Beam = None,

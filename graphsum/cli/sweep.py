@@ -79,6 +79,7 @@ def sweep(
 
 
 def _meteor_options() -> list[str]:
+    from graphsum.metrics.entities import ENTITY_RECALL
     from graphsum.metrics.scoring import DEFAULT_METRICS, check_metrics
 
     try:
@@ -86,7 +87,7 @@ def _meteor_options() -> list[str]:
     except GraphsumError as error:
         say(f"METEOR is left out: {error}")
         return []
-    return [f"--metric={name}" for name in (*DEFAULT_METRICS, "meteor")]
+    return [f"--metric={name}" for name in (*DEFAULT_METRICS, ENTITY_RECALL, "meteor")]
 
 
 def _run_command(verb: str, *arguments: str | Path) -> None:

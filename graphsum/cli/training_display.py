@@ -39,7 +39,7 @@ class TrainingDisplay(Observer):
 
     def started(self, trainer: Trainer) -> None:
         self._steps_per_epoch = trainer.steps_per_epoch
-        parameters = sum(weight.numel() for weight in trainer.network.parameters())
+        parameters = sum(weight.numel() for weight in trainer.network.parameters() if weight.requires_grad)
         step = trainer.state.progress.step
         where = f"{trainer.processes.count} × {trainer.device.type}" if trainer.processes.count > 1 else trainer.device
         say(

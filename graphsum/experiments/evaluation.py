@@ -12,9 +12,11 @@ from typing import Any, Self
 from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import Split
 from graphsum.errors import InputError
+from graphsum.files.hub import folder_name, is_on_hub
 from graphsum.files.writing import write_bytes, write_json_lines, write_text
 from graphsum.formats.stored_graphs import SUFFIX
 from graphsum.inference.loading import load_model
+from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.metrics import Score
 from graphsum.training.config import Config, ScoringConfig
@@ -115,7 +117,7 @@ def evaluate(
     metrics = metrics or task.default_metrics(model.task.metrics)
     for metric in metrics:
         model.task.check_metric(metric)
-    folder = RunFolder.around(run)
+    folder = RunFolder(Path("runs", folder_name(run))) if is_on_hub(run) else RunFolder.around(run)
     if file is None and not folder.config.exists():
         raise InputError("a model folder has no test split: name a file or graphs to evaluate on", folder.path)
     settings = model.decoding.changed(**decoding)
@@ -137,7 +139,7 @@ def evaluate(
 
     seen = Seen()
     for member in (run, *together_with):
-        seen |= seen_by(member)
+        seen |= seen_by(ModelFolder.find(member).path if is_on_hub(member) else member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
     counts = Counter(problem for problem, _ in problems(dataset))
@@ -189,7 +191,9 @@ def evaluate(
         write_bytes(target / GIVEN_GRAPHS, given_graphs)
     write_json_lines(target / OUTPUTS, rows)
     if model.task.writes_text:
-        write_text(target / "hypotheses.txt", "".join(row[task.output_key] + "\n" for row in rows))
+        write_text(
+            target / "hypotheses.txt", "".join(" ".join(row[task.output_key].splitlines()) + "\n" for row in rows)
+        )
     write_text(target / SCORES, json.dumps(result.summary(), indent=2, allow_nan=False) + "\n")
     return result.only(metrics)
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import scatter
 
+from graphsum.errors import InputError
 from graphsum.graph.graph import Graph
 from graphsum.inference.model import Model
 from graphsum.models import GraphToSequence
@@ -28,9 +29,10 @@ class Explanation(NamedTuple):
 @torch.no_grad()
 def explain(model: Model, data: Data) -> Explanation:
     """Generate a text for a graph, and trace each of its words back to the nodes."""
-    (text,) = model.generate(data)
     network = model.network
-    assert isinstance(network, GraphToSequence)
+    if not isinstance(network, GraphToSequence):
+        raise InputError("attention is drawn only for a model that writes text and has no pretrained backbone")
+    (text,) = model.generate(data)
     words = text.split()
     graph = model.preprocessing.apply(model.to_graphs(data)[0])
     spellings = [model.vocabulary.encode(word) for word in words]

@@ -25,7 +25,8 @@ def load_model(
     Args:
         read_run: Lets the model make a run's store for `decoding.neighbours`.
     """
-    model = MODELS[ModelFolder.find(folders[0]).config().task.name].load_ensemble(folders, device, trust_code)
+    found = [ModelFolder.find(folder) for folder in folders]  # once, since that may ask the hub
+    model = MODELS[found[0].config().task.name].load_ensemble(found, device, trust_code)
     if isinstance(model, Model):
         model.read_run = read_run
     return model

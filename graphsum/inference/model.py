@@ -166,7 +166,7 @@ class Model(RetrievingModel):
         """Each preprocessed and checked graph with its best texts, in order. Only some are in memory at a time."""
         remaining = iter(graphs)
         while window := list(itertools.islice(remaining, _WINDOW)):
-            yield from zip(window, self.search(window, n_best, **decoding), strict=True)
+            yield from zip(map(self.as_read, window), self.search(window, n_best, **decoding), strict=True)
 
     def search(self, graphs: Sequence[Graph], n_best: int = 1, **decoding: Any) -> list[list[Hypothesis]]:
         """The best texts of each graph, for graphs that are already preprocessed and checked."""

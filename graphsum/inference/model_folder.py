@@ -3,7 +3,7 @@ of a custom encoder, which only `network` runs."""
 
 import hashlib
 import json
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -14,8 +14,10 @@ from torch import Tensor
 from graphsum.datasets import Preprocessing
 from graphsum.errors import InputError, reading_own
 from graphsum.examples import TaskConfig, TextConfig
+from graphsum.files.hub import ModelFiles, is_on_hub
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_bytes, write_text
+from graphsum.graph.fingerprint import FINGERPRINTS
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
 from graphsum.models import DecodingConfig, ModelConfig, Network
 from graphsum.models.building import NETWORKS
@@ -26,6 +28,7 @@ FORMAT_VERSION = 2
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "weights.safetensors"
+CARD = "README.md"
 BEST = "best"  # the model folder inside a run folder
 SAVED_CONFIG = "config.yaml"  # in a run folder
 BUNDLED = Path(__file__).parents[1] / "bundled"
@@ -49,9 +52,19 @@ class ModelFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
 
+    def __str__(self) -> str:
+        return str(self.path)
+
     @classmethod
     def find(cls, path: str | Path) -> "ModelFolder":
-        """The model folder at `path`, or the best one of a run folder."""
+        """The model folder at `path` or on the hub, the best one of a run folder, or a published model as one."""
+        from graphsum.inference.published_folder import PublishedFolder  # which builds on this class
+
+        if is_on_hub(path) or (Path(path).expanduser() / CONFIG).is_file():
+            files = ModelFiles(path)
+            if _is_published(files.folder / CONFIG):
+                return PublishedFolder(files)
+            path = _fetched(files) if files.commit else path
         path = Path(path).expanduser()
         folder = cls(path / BEST if (path / BEST / CONFIG).exists() else path)
         if not (folder.path / WEIGHTS).exists():
@@ -135,6 +148,24 @@ class ModelFolder:
 
     def _reading(self) -> AbstractContextManager[None]:
         return reading_own(self.path, "model folder")
+
+
+def _is_published(config: Path) -> bool:
+    """Whether a config.json is that of a model for transformers."""
+    with reading_own(config.parent, "model folder"):
+        return "model_type" in json.loads(read_text(config))
+
+
+def _fetched(files: ModelFiles) -> Path:
+    """The folder in the hub's cache that holds all of a model's files."""
+    if not all(map(files.get, (TOKENIZER, WEIGHTS))):
+        raise InputError("holds neither a model of graphsum nor one for transformers", str(files))
+    with reading_own(files.folder, "model folder"):
+        source = _file_source(json.loads(read_text(files.folder / CONFIG)))
+    for name in (CARD, FINGERPRINTS, *([PureWindowsPath(source.file).name] if source else ())):
+        with suppress(InputError):  # the model loads without them, also where the hub is out of reach
+            files.get(name)
+    return files.folder
 
 
 class _FileSource(NamedTuple):

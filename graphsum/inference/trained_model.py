@@ -21,6 +21,7 @@ from graphsum.examples import AnyTask, TextConfig
 from graphsum.graph.fingerprint import input_fingerprint, remembering
 from graphsum.graph.graph import Graph
 from graphsum.hardware import resolve_device
+from graphsum.inference.model_card import read_training, write_card
 from graphsum.inference.model_folder import ModelFolder, SavedConfig
 from graphsum.inference.tensor_files import first_non_finite
 from graphsum.models import DecodingConfig, Encoder, GraphBatch, Network
@@ -56,6 +57,7 @@ class TrainedModel(Generic[AnyNetwork]):
         preprocessing: What is done to a graph before the network reads it.
         decoding: The stored settings of the search.
         folders: The model folder of each member, if they were loaded.
+        training_section: What its model card says of the run that made it, in Markdown.
     """
 
     task: ClassVar[AnyTask] = TextConfig()
@@ -68,30 +70,38 @@ class TrainedModel(Generic[AnyNetwork]):
         self.preprocessing = preprocessing
         self.decoding = decoding
         self.folders: list[Path] = []
+        self.training_section = ""
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "auto", trust_code: bool = False) -> Self:
+    def load(cls, folder: str | Path | ModelFolder, device: str = "auto", trust_code: bool = False) -> Self:
         """Load a model folder, or the best model of a run folder. A custom encoder needs `trust_code`."""
-        found = ModelFolder.find(folder)
+        found = folder if isinstance(folder, ModelFolder) else ModelFolder.find(folder)
         config = found.config()
         if config.task != cls.task:
-            raise InputError(f"holds a model for {config.task.name}, and one for {cls.task.name} is needed", folder)
+            raise InputError(
+                f"holds a model for {config.task.name}, and one for {cls.task.name} is needed", str(folder)
+            )
         vocabulary = found.vocabulary()
         if config.model.encoder.name == "custom":
             config.model.encoder.check_loading(found.path, trust_code)
         network = found.network(config, vocabulary).to(resolve_device(device))
         model = cls(cast(AnyNetwork, network), vocabulary, config.preprocessing, config.decoding)
         model.folders = [found.path.absolute()]
+        model.training_section = read_training(found.path)
         return model
 
     @classmethod
-    def load_ensemble(cls, folders: Sequence[str | Path], device: str = "auto", trust_code: bool = False) -> Self:
+    def load_ensemble(
+        cls, folders: Sequence[str | Path | ModelFolder], device: str = "auto", trust_code: bool = False
+    ) -> Self:
         """Load models that choose by the mean of their probabilities, and with the first one's settings."""
         first, *others = (cls.load(folder, device, trust_code) for folder in folders)
         for folder, other in zip(folders[1:], others, strict=True):
             if (other.vocabulary.to_json(), other.preprocessing) != (first.vocabulary.to_json(), first.preprocessing):
                 cause = f"its vocabulary or preprocessing differs from that of {folders[0]}"
-                raise InputError(f"{cause}: an ensemble's models need the same data and settings for those", folder)
+                raise InputError(
+                    f"{cause}: an ensemble's models need the same data and settings for those", str(folder)
+                )
             first.members += other.members
             first.folders += other.folders
         return first
@@ -114,7 +124,7 @@ class TrainedModel(Generic[AnyNetwork]):
         return self.members[0]
 
     def save(self, folder: str | Path, dtype: torch.dtype = torch.float32) -> None:
-        """Write a model folder. `torch.float16` halves its size, and it still runs in float32."""
+        """Write a model folder with its card. `torch.float16` halves its size, and it still runs in float32."""
         config = SavedConfig(
             task=self.task, preprocessing=self.preprocessing, model=self.network.config, decoding=self.decoding
         )
@@ -124,6 +134,8 @@ class TrainedModel(Generic[AnyNetwork]):
             raise InputError(f"the weight {name} is too large for {dtype}: save the model in torch.float32")
         code = next((source_code(module) for module in self.network.modules() if isinstance(module, Encoder)), None)
         ModelFolder(folder).write(config, self.vocabulary, weights, code)
+        parameters = sum(weight.numel() for weight in weights.values())
+        write_card(Path(folder).expanduser(), config, self.vocabulary, parameters, self.training_section)
 
     def preprocess(self, graph: Data) -> Data:
         """The graph as the model reads it: split, cut or a Levi graph. Doing this again changes nothing."""
@@ -167,7 +179,7 @@ class TrainedModel(Generic[AnyNetwork]):
         ordered = [states[row] for row in range(len(prepared))]
         if pool is None:
             return ordered
-        return torch.stack(ordered) if ordered else torch.zeros(0, self.network.config.width)
+        return torch.stack(ordered) if ordered else torch.zeros(0, self.network.width)
 
     def check(self, graphs: Iterable[Graph]) -> None:
         """Raise an `InputError` that names the first of some preprocessed graphs that the model cannot read."""
@@ -176,10 +188,15 @@ class TrainedModel(Generic[AnyNetwork]):
         for graph in graphs:
             if knows_only_code and any(graph.edge_token or ()):
                 raise InputError("the model learned from source code, and this graph has labelled edges", graph.origin)
-            if graph.is_code and not labels["types"]:
+            if graph.is_code and not labels["types"] and not self.vocabulary.reads_anything:
                 raise InputError("this is source code, and the model learned from other graphs", graph.origin)
             for network in self.members:
                 network.check(graph, self.vocabulary)
+
+    def as_read(self, graph: Graph) -> Graph:
+        """A preprocessed graph, marked as `truncated` also where the network itself reads only its start."""
+        is_cut = any(network.cuts(graph, self.vocabulary) for network in self.members)
+        return replace(graph, truncated=True) if is_cut else graph
 
     def unseen_labels(self, graphs: Iterable[Graph]) -> Counter[str]:
         """How many edges of some preprocessed graphs have each label that training never saw."""
@@ -194,6 +211,9 @@ class TrainedModel(Generic[AnyNetwork]):
         warn_of_graphs(came_cut, "the code was already cut, to fewer nodes than the model reads")
         is_truncated = [graph.truncated and not before for graph, before in zip(prepared, came_cut, strict=True)]
         warn_of_graphs(is_truncated, f"the code was cut to preprocessing.max_nodes, {self._max_nodes:,}")
+        warn_of_graphs(
+            [self.as_read(graph) is not graph for graph in prepared], "the code was cut to model.max_code_tokens"
+        )
         return prepared
 
     def _prepare_whole(self, graphs: Graphs, max_nodes: int | None) -> list[Graph]:

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 
+from graphsum.models.backbone.generator import Backbone
 from graphsum.models.config import ModelConfig
 from graphsum.models.generator import Generator
 from graphsum.models.graph_to_sequence import GraphToSequence
 from graphsum.models.heads.classifiers import GraphClassifier, NodeClassifier
 from graphsum.models.heads.pointer import MisusePointer
 from graphsum.models.network import Network
+from graphsum.text.pretrained import PretrainedVocabulary
 from graphsum.text.vocabulary import Vocabulary
 
 
 def build_generator(config: ModelConfig, vocabulary: Vocabulary) -> Generator:
-    """The generator that a config's `model` section describes, with random weights."""
+    """The generator that a config's `model` section describes, before it has its `pretrained_weights`."""
+    if isinstance(vocabulary, PretrainedVocabulary):
+        return Backbone(config, vocabulary)
     return GraphToSequence(config, vocabulary.sizes)
 
 

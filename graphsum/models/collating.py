@@ -16,9 +16,21 @@ from graphsum.transforms.conversion import as_tensor
 
 def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()) -> GraphBatch:
     """Preprocessed graphs, and optionally the ids of a text for each, as one `GraphBatch`."""
+    ids, styles, ranks = vocabulary.pieces(graphs)
+    from_vocabulary = {
+        "edge_role": np.concatenate([vocabulary.edge_roles(graph) for graph in graphs]),
+        "piece_id": ids,
+        "piece_style": styles,
+        "piece_rank": ranks,
+        "piece_node": (ranks == 0).cumsum() - 1,
+    }
+    return collate_with(from_vocabulary, graphs, targets)
+
+
+def collate_with(given: dict[str, Any], graphs: Sequence[Graph], targets: Sequence[Sequence[int]]) -> GraphBatch:
+    """A batch of some given values, and of all that needs no vocabulary."""
     sizes = np.array([graph.num_nodes for graph in graphs])
     first_nodes = sizes.cumsum() - sizes
-    ids, styles, ranks = vocabulary.pieces(graphs)
     edges = [graph.edge_index + first for graph, first in zip(graphs, first_nodes, strict=True)]
 
     names = dict.fromkeys(name for graph in graphs for name in graph.fields)
@@ -26,16 +38,12 @@ def collate(graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[S
     values |= {
         "num_nodes": int(sizes.sum()),
         "edge_index": np.concatenate(edges, axis=1, dtype=np.int64),
-        "edge_role": np.concatenate([vocabulary.edge_roles(graph) for graph in graphs]),
         "batch": np.repeat(np.arange(len(graphs)), sizes),
         "node_token": np.fromiter(itertools.chain.from_iterable(graph.node_token for graph in graphs), object),
         "node_kind": np.concatenate([graph.node_kind for graph in graphs], dtype=np.int64),
         "node_position": np.concatenate([graph.node_position for graph in graphs]),
         "is_sentence": np.array([graph.kind == "sentence" for graph in graphs]),
-        "piece_id": ids,
-        "piece_style": styles,
-        "piece_rank": ranks,
-        "piece_node": (ranks == 0).cumsum() - 1,
+        **given,
     }
     if targets:
         values["target_id"] = torch.tensor(list(itertools.chain.from_iterable(targets)))

@@ -1,10 +1,12 @@
 """The settings of a model and of its search. docs/configs.md explains each."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from graphsum.errors import InputError
+from graphsum.models.backbone.settings import AdapterConfig
 from graphsum.models.baselines.code2seq import Code2SeqConfig, Code2SeqTransformerConfig
 from graphsum.models.baselines.code_transformer import CodeTransformerConfig
 from graphsum.models.baselines.gnn import AnyGGNNConfig, GATConfig, GCNConfig, LocalTransformerConfig, RGCNConfig
@@ -35,13 +37,42 @@ DecoderConfig = Annotated[TransformerDecoderConfig | LSTMDecoderConfig, BY_NAME,
 
 
 class ModelConfig(Settings):
-    """A config's `model` section: the width, the dropout, and which encoder and decoder."""
+    """A config's `model` section: the width, the dropout, and which encoder and decoder, or which backbone."""
 
     width: PositiveInt = 256
     dropout: Probability = 0.1
     token_dropout: Probability = 0.0
     encoder: EncoderConfig = ASTTransConfig()
     decoder: DecoderConfig = TransformerDecoderConfig()
+    backbone: Annotated[str, Field(min_length=1)] | None = None
+    revision: str | None = None
+    adapter: AdapterConfig = AdapterConfig()
+    train: Literal["all", "adapters"] = "all"
+    max_code_tokens: PositiveInt = 512
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_backbone_replaces_the_parts(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not values.get("backbone"):
+            return values
+        if isinstance(encoder := values.get("encoder"), dict) and encoder.get("name") == "custom":
+            raise ValueError("a backbone has its own encoder: for a layer of your own in it, use nn.GraphAdapter")
+        return {key: value for key, value in values.items() if key not in ("width", "encoder", "decoder")}
+
+    @field_validator("backbone", mode="before")
+    @classmethod
+    def _a_folder_holds_from_anywhere(cls, name: Any) -> Any:
+        if isinstance(name, str | Path) and name and Path(name).expanduser().is_dir():
+            return str(Path(name).expanduser().resolve())
+        return str(name) if isinstance(name, Path) else name
+
+    @model_validator(mode="after")
+    def _adapters_need_a_backbone(self) -> Self:
+        if not self.backbone and (self.revision or self.train != "all" or self.adapter.name != AdapterConfig().name):
+            raise ValueError("revision, train and adapter are only for a pretrained model: set model.backbone")
+        if self.train == "adapters" and self.adapter.name == "none":
+            raise ValueError("train=adapters needs adapters, and adapter.name is none")
+        return self
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
@@ -53,7 +84,7 @@ class ModelConfig(Settings):
 
     def check_int8(self) -> None:
         """Rounding magnifies the last bits that padding changes, so 8 bits are for the parts that pad nothing."""
-        if (self.encoder.name, self.decoder.name) != ("ast-trans", "transformer"):
+        if self.backbone or (self.encoder.name, self.decoder.name) != ("ast-trans", "transformer"):
             raise InputError("decoding.int8 needs the ast-trans encoder and the transformer decoder")
 
 

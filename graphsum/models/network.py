@@ -71,6 +71,15 @@ class Network(Trainable):
 
     config: ModelConfig
 
+    @property
+    def width(self) -> int:
+        """The width of its states."""
+        return self.config.width
+
+    def pretrained_weights(self) -> dict[str, Tensor] | None:
+        """The `state_dict` with which a new run starts, if that is not the random one."""
+        return None
+
     def collate(
         self, graphs: Sequence[Graph], vocabulary: Vocabulary, targets: Sequence[Sequence[int]] = ()
     ) -> GraphBatch:
@@ -83,6 +92,10 @@ class Network(Trainable):
 
     def check(self, graph: Graph, vocabulary: Vocabulary) -> None:
         """Raise an `InputError` if the network cannot read a preprocessed graph."""
+
+    def cuts(self, graph: Graph, vocabulary: Vocabulary) -> bool:
+        """Whether the network reads only the start of a preprocessed graph."""
+        return False
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         """How many graphs of this size may share a batch outside training."""

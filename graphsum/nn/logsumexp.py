@@ -29,7 +29,8 @@ class _LinearLogSumExp(torch.autograd.Function):
         return (highest + total.log()).squeeze(-1)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None]:
         x, weight, exps, total = ctx.saved_tensors
         factor = grad.unsqueeze(-1) / total
-        return matmul(exps, weight.to(exps.dtype)) * factor, weight_gradient(exps, (x * factor).to(exps.dtype))
+        weight_grad = weight_gradient(exps, (x * factor).to(exps.dtype)) if ctx.needs_input_grad[1] else None
+        return matmul(exps, weight.to(exps.dtype)) * factor, weight_grad

@@ -17,7 +17,7 @@ from graphsum.text.vocabulary import Labels, Vocabulary
 
 _SPACE = "▁"  # as SentencePiece spells it
 _UNIT = re.compile(rf" ?[^\s{_SPACE}]+| +(?= [^\s{_SPACE}])| +|.", re.DOTALL)
-_INDENTS = (b" " * 8, b" " * 4, b" " * 2)
+_INDENTS = tuple(b" " * count for count in (8, 4, 3, 2))  # the last space of an indent goes with its word
 _UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
 _LATIN_LETTERS = [letter for letter in map(chr, (*range(0xC0, 0x180), *range(0x218, 0x21C))) if letter.isalpha()]
 
@@ -55,6 +55,7 @@ class PretrainedVocabulary(Vocabulary):
     """
 
     kind = "pretrained"
+    reads_anything = True
 
     def __init__(self, labels: Labels, tokenizer: dict[str, Any], origin: Origin | list[Any]) -> None:
         self.origin = Origin(*origin)
@@ -110,6 +111,7 @@ class LosslessVocabulary(PretrainedVocabulary):
     """
 
     kind = "lossless"
+    reads_anything = False
 
     def __init__(self, labels: Labels, tokenizer: dict[str, Any], origin: Origin | list[Any]) -> None:
         super().__init__(labels, tokenizer, origin)

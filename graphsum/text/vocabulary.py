@@ -80,10 +80,12 @@ class Vocabulary(ABC):
     Attributes:
         kind: The name under which tokenizer.json holds this class.
         rare_letters: Letters whose pieces a pretrained model has never seen, and that training should show it.
+        reads_anything: Whether its model is for code and other graphs alike, whatever the `labels`.
     """
 
     kind: ClassVar[str]
     rare_letters = ""
+    reads_anything = False
     special_ids = SpecialIds(start=START, end=END, banned=(UNKNOWN, START))
 
     def __init__(self, labels: Labels, source_size: int, target_size: int, shared: bool) -> None:

@@ -43,10 +43,20 @@ _FREE_KEYS = (
     "training.checkpoint_minutes", "training.device", "training.precision", "training.micro_batches",
     "training.trackers", "data.name",
 )  # fmt: skip
-_MOVABLE_KEYS = ("start_from", "model.encoder.source")  # paths that may change but for their last part
+_MOVABLE_KEYS = (
+    "start_from",
+    "model.encoder.source",
+    "model.backbone",
+)  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
 _BATCH_NODES = 4096  # for the tasks that cut nothing
 _UNUSED_DECODER = {"heads": 1, "copying": False}  # fits any width and vocabulary
+_BACKBONE_DEFAULTS = {
+    "preprocessing": {"max_nodes": 600},
+    "optimizer": {"name": "adamw", "learning_rate": 5e-4, "weight_decay": 0.0},
+    "training": {"batch_size": 32, "label_smoothing": 0.0},
+}
+_READ_BY_A_BACKBONE = dict.fromkeys(("split_subtokens", "enclosing_name", "levi_graph"), False)
 
 
 def _training_device(name: str) -> str:
@@ -157,11 +167,32 @@ class Config(Settings):
             defaults = merged(defaults, {"model": {"decoder": _UNUSED_DECODER}})
         return merged(defaults, values)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_defaults_of_a_backbone(cls, values: Any) -> Any:
+        model = values.get("model") if isinstance(values, dict) else None
+        if not (isinstance(model, dict) and model.get("backbone")):
+            return values
+        return merged(_BACKBONE_DEFAULTS, {key: value for key, value in values.items() if key != "vocabulary"})
+
+    @model_validator(mode="after")
+    def _a_backbone_learns_to_write(self) -> Self:
+        refused = {
+            f"the task {self.task.name}": self.task != TextConfig(),
+            f"the {self.objective.name} objective": self.objective.name != "likelihood",
+            "preprocessing.hide, since it reads code as it is written": self.preprocessing.hide,
+        }
+        for setting, is_used in refused.items():
+            if is_used and self.model.backbone:
+                raise ValueError(f"model.backbone does not go with {setting}")
+        return self
+
     @model_validator(mode="after")
     def _with_the_preprocessing_that_is_needed(self) -> Self:
         needed = {
             "relations": [*self.preprocessing.relations, *self.model.encoder.relations()],
             "hide": sorted({*self.preprocessing.hide, *self.task.hides}),
+            **(_READ_BY_A_BACKBONE if self.model.backbone else {}),
         }
         vars(self)["preprocessing"] = Preprocessing.model_validate(self.preprocessing.model_dump() | needed)
         return self

@@ -10,8 +10,10 @@ from ruamel.yaml import YAML, YAMLError
 
 from graphsum.datasets.splits import SPLITS
 from graphsum.errors import InputError
+from graphsum.files.hub import is_on_hub
 from graphsum.files.reading import read_text
 from graphsum.inference.model_folder import SAVED_CONFIG
+from graphsum.inference.published_folder import PublishedFolder
 from graphsum.notices import warn
 from graphsum.settings import DEFAULT_KINDS
 from graphsum.training.config import BUNDLED_NAME, Config, model_named
@@ -187,12 +189,21 @@ def _layers(values: Values, path: Path | None, seen: list[Path], setting: Path |
     return [*_layers(_read(under), under, [*seen, under.resolve()], setting), values]
 
 
+def _base_folder(name: str) -> Path:
+    if not is_on_hub(name) and not Path(name).expanduser().exists():
+        return Path(name).expanduser().resolve()  # which may be gone since the run started
+    folder = model_named(name)
+    if isinstance(folder, PublishedFolder):
+        raise InputError("start_from takes a model of graphsum: name this one as model.backbone", name)
+    return (folder.path if is_on_hub(name) else Path(name).expanduser()).resolve()
+
+
 def _inheriting(layers: list[Values]) -> Values:
     """The layers' values, laid over the settings of the model that `start_from` names."""
     values = reduce(merged, layers)
     if not (name := values.get("start_from")):
         return values
-    located = name if name == BUNDLED_NAME else str(Path(str(name)).expanduser().resolve())
+    located = name if name == BUNDLED_NAME else str(_base_folder(str(name)))
     source = _started_run(Path(str(values["output"])).expanduser(), located) or model_named(located).config()
     inherited = source.model_dump(mode="json", include={"preprocessing", "model", "decoding"})
     if values.get("task", {}) in ({}, None):

@@ -8,6 +8,7 @@ from typing import Any
 
 from graphsum.files.writing import write_json_lines
 from graphsum.inference.loading import load_model
+from graphsum.training.card import training_section
 from graphsum.training.config import Config, TrainingConfig
 from graphsum.training.fine_tuning import check_base
 from graphsum.training.host import keeping_host_state, noting_signals
@@ -184,6 +185,7 @@ def _validate(trainer: Trainer, folder: RunFolder, origin: float) -> None:
         return
     # The checkpoint comes last: a run that is killed before it does all of this again.
     if entry["best"]:
+        trainer.model.training_section = training_section(trainer, entry)
         trainer.model.save(folder.best)
     write_json_lines(folder.metrics, progress.history)
     trainer.state.save(folder.last)

@@ -15,6 +15,7 @@ from graphsum.text.vocabulary import Vocabulary
 # Shorter ones are mostly `The`, `It`, days and months.
 _NAME = regex.compile(r"(?<![\p{L}\p{M}\p{N}])(?:\p{Lu}[\p{L}\p{M}]{3,}|[0-9]{3,})(?![\p{L}\p{M}\p{N}])")
 _SHARE = 0.7  # of an example's names, so that new ones also stand beside known ones
+_RARE_SHARE = 0.7  # of new names, where a pretrained vocabulary lacks letters: little data has enough of them
 _NO_NAME = "f"
 
 
@@ -43,6 +44,16 @@ def renamed(graph: Graph, text: str, vocabulary: Vocabulary, draw: random.Random
 def _made_up(word: str, vocabulary: Vocabulary, draw: random.Random) -> str:
     if word.isdigit():
         return draw.choice("123456789") + "".join(draw.choices("0123456789", k=len(word) - 1))
+    if vocabulary.rare_letters and draw.random() < _RARE_SHARE:
+        return _with_rare_letters(word, vocabulary.rare_letters, draw)
     pieces = (vocabulary.decode([draw.randrange(vocabulary.sizes.target)]) for _ in range(draw.randint(1, 4)))
     letters = "".join("".join(filter(str.isalpha, piece))[:5] for piece in pieces)
     return (letters.upper() if word.isupper() else letters.capitalize()) or word
+
+
+def _with_rare_letters(word: str, rare_letters: str, draw: random.Random) -> str:
+    letters = list(word)
+    for place in draw.choices(range(len(word)), k=draw.randint(1, 2)):
+        alike = [letter for letter in rare_letters if letter.isupper() == word[place].isupper()]
+        letters[place] = draw.choice(alike or rare_letters)
+    return "".join(letters)

@@ -56,7 +56,9 @@ def start(config: Config, folder: RunFolder, datasets: Datasets, processes: Proc
     """Build a new run's trainer, and write its folder with a first checkpoint."""
     vocabulary = processes.from_main(lambda: _vocabulary(config, datasets.training))
     trainer = Trainer(config, vocabulary, datasets.training, datasets.validation, processes)
-    if weights := processes.from_main(lambda: _starting_weights(base, trainer) if (base := config.base) else None):
+    if weights := processes.from_main(
+        lambda: _starting_weights(base, trainer) if (base := config.base) else trainer.network.pretrained_weights()
+    ):
         trainer.start_from(weights)
     processes.from_main(lambda: _start_folder(trainer, folder, datasets))
     return trainer
@@ -80,7 +82,7 @@ def count_problems(folder: RunFolder, split: str) -> Counter[str]:
 def _vocabulary(config: Config, training: GraphDataset) -> Vocabulary:
     """Runs on the same examples learn it only once."""
     fit = partial(TASKS[config.task.name].fit_vocabulary, config, training)
-    if config.start_from:
+    if config.start_from or config.model.backbone:
         return fit()
     key = config.model_dump(mode="json", include={"vocabulary", "preprocessing"})
     return Vocabulary.from_json(training.cached(key, lambda: fit().to_json()))

@@ -72,7 +72,7 @@ class Trainer:
         self._batches: list[np.ndarray] = []
 
     def start_from(self, weights: dict[str, Tensor]) -> None:
-        """Take the weights of the model that the config's `start_from` names."""
+        """Take the weights of the model that the config's `start_from` names, or those of its backbone."""
         own = self.network.state_dict()
         if {name: value.shape for name, value in weights.items()} != {name: value.shape for name, value in own.items()}:
             raise InputError(f"the model section must keep the sizes of {self.config.start_from}, or be left out")
@@ -140,7 +140,7 @@ class Trainer:
             nll += float(loss.nll.detach().sum())
             num_targets += len(loss.nll)
         nll, num_targets = self.processes.sum(nll, num_targets)
-        self.processes.sum_gradients(self._learners.parameters())
+        self.processes.sum_gradients(weight for weight in self._learners.parameters() if weight.requires_grad)
         gradients = [weight.grad for weight in self._learners.parameters() if weight.grad is not None]
         torch._foreach_div_(gradients, num_targets)
         return nll, round(num_targets)
@@ -157,7 +157,9 @@ class Trainer:
         # Early on, the average reaches back over a tenth of the steps so far.
         horizon = max(1.0, min(self.config.training.average_steps, step / 10))
         with torch.no_grad():
-            torch._foreach_lerp_(list(self.state.average.parameters()), list(self.network.parameters()), 1 / horizon)
+            for mean, weight in zip(self.state.average.parameters(), self.network.parameters(), strict=True):
+                if weight.requires_grad:
+                    mean.lerp_(weight, 1 / horizon)
             for kept, buffer in zip(self.state.average.buffers(), self.network.buffers(), strict=True):
                 kept.copy_(buffer)  # such as a batch norm's statistics
 

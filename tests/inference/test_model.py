@@ -68,7 +68,9 @@ def test_embed(model):
 
 def test_a_saved_model_needs_nothing_else(model, tmp_path):
     model.save(tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["config.json", "tokenizer.json", "weights.safetensors"]
+    files = sorted(path.name for path in tmp_path.iterdir())
+    assert files == ["README.md", "config.json", "tokenizer.json", "weights.safetensors"]
+    (tmp_path / "README.md").unlink()
     assert graphsum.load(tmp_path).generate(GRAPHS, n_best=2) == model.generate(GRAPHS, n_best=2)
 
 

@@ -10,13 +10,12 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from graphsum.models.decoders.base import Attended, Cache, Decoder
+from graphsum.models.decoders.key_values import KeyValues
 from graphsum.models.sequences import Memory, Packing, sinusoids
 from graphsum.models.step_linear import StepLinear
 from graphsum.nn.blocks import FeedForward, Linear, stack_dropout
 from graphsum.ops.cached_attention import cached_attention
 from graphsum.settings import Settings
-
-_FIRST_CAPACITY = 32  # pieces for each hypothesis in a new cache, which doubles when it is full
 
 
 class TransformerDecoderConfig(Settings):
@@ -31,27 +30,10 @@ class TransformerDecoderConfig(Settings):
 
 
 @dataclass
-class KeyValueCache(Cache):
-    """Each layer's keys and values, [rows, 2 · width]. They never move: graphs and hypotheses list their rows."""
-
-    graph: list[Tensor]
-    graph_rows: Tensor  # [B, S], with −1 for padding
-    text: list[Tensor]  # with room for more
-    text_rows: Tensor  # [B · K, pieces so far]
-    newest: slice  # the rows of `text` for the newest pieces
-
+class KeyValueCache(KeyValues, Cache):
     def keep(self, graphs: Tensor, hypotheses: Tensor) -> None:
-        super().keep(graphs, hypotheses)
-        self.graph_rows = self.graph_rows.index_select(0, graphs)
-        self.text_rows = self.text_rows.index_select(0, hypotheses)
-
-    def add_rows(self) -> None:
-        """Give each hypothesis a row for its newest piece."""
-        self.newest = slice(self.newest.stop, self.newest.stop + len(self.text_rows))
-        if self.newest.stop > len(self.text[0]):
-            self.text = [F.pad(pool, (0, 0, 0, len(pool))) for pool in self.text]
-        rows = torch.arange(self.newest.start, self.newest.stop, device=self.text_rows.device)
-        self.text_rows = torch.cat([self.text_rows, rows.unsqueeze(1)], 1)
+        Cache.keep(self, graphs, hypotheses)
+        KeyValues.keep(self, graphs, hypotheses)
 
 
 class DecoderBlock(nn.Module):
@@ -156,10 +138,7 @@ class TransformerDecoder(Decoder[KeyValueCache]):
     def start(self, memory: Memory, hypotheses: int, max_length: int) -> KeyValueCache:
         states = memory.states[memory.is_piece]
         graph = [block.graph_kv(states) for block in self.blocks]  # type: ignore[operator]
-        graph_rows = memory.is_piece.flatten().cumsum(0).view_as(memory.is_piece) * memory.is_piece - 1
-        count = len(graph_rows) * hypotheses
-        text = [pool.new_empty(count * min(max_length, _FIRST_CAPACITY), 2 * self.width) for pool in graph]
-        return KeyValueCache(memory, graph, graph_rows, text, graph_rows.new_empty(count, 0), newest=slice(0, 0))
+        return KeyValueCache(memory, **vars(KeyValues.empty(graph, memory.is_piece, hypotheses, max_length)))
 
     def step(self, embedded: Tensor, cache: KeyValueCache) -> Tensor:
         position = cache.text_rows.size(1)

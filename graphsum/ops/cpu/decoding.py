@@ -12,11 +12,13 @@ FEW_ROWS = 4  # up to here, reading a weight takes longer than multiplying by it
 
 
 @compiled
-def attend_to_rows(query: Array, rows: Array, pool: Array, heads: int, wide: Shape, out: Array) -> None:
+def attend_to_rows(
+    query: Array, rows: Array, pool: Array, heads: int, wide: Shape, factor: float, bias: Array | None, out: Array
+) -> None:
     """As in `ops.cached_attention`. `wide` is the shape of some heads, whose number divides `heads`."""
     groups, queries, size = query.shape
     narrow = ((0,), wide[0])
-    scale = spread(np.float32(len(wide[1]) ** -0.5), narrow)
+    scale = spread(np.float32(factor), narrow)
     scores = np.empty((rows.shape[1], len(wide[0])), np.float32)
     for group in range(groups):
         own = rows[group]
@@ -30,6 +32,8 @@ def attend_to_rows(query: Array, rows: Array, pool: Array, heads: int, wide: Sha
                 highest = spread(np.float32(-np.inf), narrow)
                 for place in range(count):
                     score = totals(q * load(pool, 2 * own[place] * size + lane, wide)) * scale
+                    if bias is not None:
+                        score = score + load(bias, place * heads + head, narrow)
                     store(scores, place * len(wide[0]), score)
                     highest = maximum(score, highest)
                 total = spread(np.float32(0), narrow)

@@ -8,6 +8,7 @@ import torch
 
 from graphsum.datasets import GraphDataset
 from graphsum.errors import InputError
+from graphsum.files.hub import ModelFiles
 from graphsum.formats.code_records import summaries_file
 from graphsum.graph.entities import entities
 from graphsum.graph.graph import Graph
@@ -15,7 +16,9 @@ from graphsum.inference.model import Model
 from graphsum.metrics.entities import ENTITY_RECALL, entity_recall
 from graphsum.metrics.scoring import DEFAULT_METRICS, Score, check_metrics
 from graphsum.models import GraphBatch
+from graphsum.models.backbone.published import PublishedModel
 from graphsum.text.targets import target_text
+from graphsum.text.vocabulary import Vocabulary, count_tokens
 from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.renaming import nameless, renamed
 from graphsum.training.tasks.base import Example, Outcome, Task, chosen_scores
@@ -26,6 +29,13 @@ class GenerationTask(Task):
 
     output_key = "text"
     target_key = "references"
+
+    @classmethod
+    def fit_vocabulary(cls, config: Config, training: GraphDataset) -> Vocabulary:
+        if config.start_from or not config.model.backbone:
+            return super().fit_vocabulary(config, training)
+        published = PublishedModel(ModelFiles(config.model.backbone, config.model.revision))
+        return published.vocabulary(count_tokens(training.graphs(), config.preprocessing).labels)
 
     def collate(self, examples: list[Example], is_training: bool) -> GraphBatch:
         renaming = is_training * self.config.training.renaming
@@ -54,7 +64,11 @@ class GenerationTask(Task):
 
     def problems(self, graph: Graph) -> list[str]:
         is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
-        return ["with a text past max_target_length (cut for the loss)"] if is_cut else []
+        found = {
+            "with a text past max_target_length (cut for the loss)": is_cut,
+            "with code past max_code_tokens (cut)": self.network.cuts(graph, self.vocabulary),
+        }
+        return [problem for problem, is_found in found.items() if is_found]
 
     def _target(self, reference: str) -> list[int]:
         return self.vocabulary.encode_target(target_text(reference, self.config.preprocessing))

@@ -1,0 +1,1 @@
+"""A pretrained encoder-decoder as a generator, with adapters that read the graph."""
