@@ -22,7 +22,15 @@ def run_examples(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/layers.md", "docs/relations.md", "docs/summarizing.md", "docs/comparing.md"]
+    "page",
+    [
+        "README.md",
+        "docs/layers.md",
+        "docs/relations.md",
+        "docs/summarizing.md",
+        "docs/comparing.md",
+        "docs/pretrained.md",
+    ],
 )
 def test_the_examples_run(page):
     run_examples(page)

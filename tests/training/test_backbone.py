@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from safetensors.torch import load_file, save_file
 import graphsum
 from graphsum import GraphsumError, GraphsumWarning, InputError
 from graphsum.io import from_amr, from_code, from_conllu, from_triples
+from graphsum.models.backbone.adapters import encoder_adapters
 from graphsum.training import load_config
 from tests.tiny_backbones import save_tiny
 
@@ -178,3 +180,12 @@ def test_without_transformers_one_line_says_what_to_install(backbones, tmp_path,
 def test_settings_that_do_not_fit_are_refused(overrides, message):
     with pytest.raises(InputError, match=message):
         load_config("webnlg-t5", overrides)
+
+
+def test_the_compared_adapters_have_the_same_size():
+    vocabulary = SimpleNamespace(labels={"types": [], "roles": [":mod"]}, sizes=SimpleNamespace(roles=150))
+    sizes = []
+    for name in ("graph", "plain"):
+        adapters = encoder_adapters(load_config(f"adapters/{name}").model.adapter, 512, 6, vocabulary)
+        sizes.append(sum(weight.numel() for weight in adapters.parameters()))
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.01)

@@ -1,0 +1,4 @@
+# What the graph adds to a backbone, at one short budget.
+#   graphsum sweep adapters/graph adapters/plain adapters/none --output runs/adapters --set data.root=FOLDER
+extends: ../amr-t5.yaml
+training: {max_epochs: 1, max_minutes: null}

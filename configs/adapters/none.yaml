@@ -1,0 +1,3 @@
+# The backbone alone.
+extends: graph.yaml
+model: {adapter: {name: none}}
