@@ -78,7 +78,7 @@ def seen_by(path: str | Path, descendants: Sequence[Path] = ()) -> Seen:
         seen = stored | Seen(outdated=cause)
     if data.record and has_file:
         return seen | Seen(unknown=data.record.unknown, outdated=data.record.outdated)
-    if _has_another_base(folder, data.config):
+    if data.config.task.writes_text and _has_another_base(folder, data.config):  # other tasks add their classes
         return seen | replaced
     return seen | seen_by_base(data.config, [*descendants, folder.path.resolve()])
 
