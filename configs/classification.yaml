@@ -3,7 +3,8 @@
 #   graphsum train classification data.corpus=FOLDER
 task: {name: classification}
 data: {name: poj104, corpus: poj104, remove_repeats: true, valid_fraction: 0.2, test_fraction: 0.2}
-vocabulary: {size: 2000}
+preprocessing: {split_subtokens: false}   # a split would drop the signs in a string such as "%.2f"
+vocabulary: {size: 4000}
 model:
   width: 64
   encoder: {layers: 3, feed_forward: 128, ancestor_heads: 2, sibling_heads: 2}

@@ -30,13 +30,14 @@ _FEW = ["AST-Trans", MAIN, "RGCN", "RGCN + flow", _CONTROL]
 
 _SHARED = {
     "model.dropout": 0.0,
-    "optimizer.learning_rate": 0.008,
+    "optimizer": {"learning_rate": 0.008, "schedule": "inverse-sqrt", "warmup_steps": 300, "weight_decay": 0.0},
     "training.max_epochs": 1,
     "preprocessing.relations": [relation["name"] for relation in _FLOW],  # so that all systems share one cache
 }
 _LONGER = {
-    "model.dropout": 0.1,
-    "optimizer.learning_rate": 0.004,
+    "model.token_dropout": 0.1,
+    "optimizer.weight_decay": 0.05,
+    "training.average_steps": 1000,
     "training.max_epochs": 6,
     "training.validate_every": 2,
 }
