@@ -27,6 +27,7 @@ from graphsum.training.repeats import Seen, seen_by
 from graphsum.training.run_data import RunData, read_run
 from graphsum.training.run_folder import RunFolder, read_rows
 from graphsum.training.tasks import TASKS, Task
+from graphsum.training.tasks.text import CUT_CODE
 
 OUTPUTS = "outputs.jsonl"
 SCORES = "scores.json"
@@ -149,9 +150,12 @@ def evaluate(
     rows: list[dict[str, Any]] = []
     outcomes = task.outcomes(model, dataset.graphs(), **decoding)
     sizes = dataset.metadata("num_input_nodes").tolist()
-    for (graph, outcome), repeat, size in zip(outcomes, is_repeat, sizes, strict=True):
+    came_cut = dataset.metadata("truncated").tolist()
+    for (graph, outcome), repeat, size, was_cut in zip(outcomes, is_repeat, sizes, came_cut, strict=True):
         rows.append({"origin": as_given(graph.origin)} | outcome | {"repeat": repeat, "nodes": size})
         counts.update(task.outcome_problems(model, outcome))
+        if graph.truncated and not was_cut:
+            counts[CUT_CODE] += 1
         if labels := model.unseen_labels([graph]):
             counts[UNSEEN_LABEL] += 1
             unseen_labels.update(labels)

@@ -80,8 +80,10 @@ def test_it_learns_from_code_and_says_what_it_cuts(backbones, tmp_path):
     assert model.embed(FUNCTIONS, pool="mean").shape == (2, 32)
     (tmp_path / "a.py").write_text(f"def f():\n    return '{'x' * 200}'\ndef g(): pass\n")
     assert [row["truncated"] for row in model.summarize_files([tmp_path / "a.py"])] == [True, False]
+    long = with_text(from_code(f"'{'x' * 200}' + a", "python"), "a")
     with pytest.warns(GraphsumWarning, match="cut to model.max_code_tokens"):
-        model.score(from_code(f"'{'x' * 200}' + a", "python"), "a")
+        model.score(long, "a")
+    assert graphsum.evaluate(run, [long, *FUNCTIONS])["problems"]["with code past max_code_tokens (cut)"] == 1
 
 
 def test_a_graph_is_never_cut(backbones):

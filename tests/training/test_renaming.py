@@ -1,6 +1,8 @@
 import random
+from types import SimpleNamespace
 
 from graphsum.datasets import Preprocessing
+from graphsum.formats.records import labelled_graph
 from graphsum.io import from_triples
 from graphsum.source.code_graphs import code_graph
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
@@ -30,3 +32,13 @@ def test_a_hidden_name_gives_the_tree_of_a_function_named_f():
     assert (hidden.node_token, hidden.edge_index.tolist()) == (plain.node_token, plain.edge_index.tolist())
     assert "add" in named.node_token
     assert nameless(named, "add_up returns a.").node_token == named.node_token
+
+
+def test_a_backbone_is_shown_the_letters_that_it_lacks(monkeypatch):
+    monkeypatch.setattr("graphsum.training.renaming._SHARE", 1.0)
+    monkeypatch.setattr("graphsum.training.renaming._RARE_SHARE", 1.0)
+    graph = labelled_graph(["Warsaw"], [], [0])
+    graph, text = renamed(graph, "In Warsaw.", SimpleNamespace(rare_letters="Łź"), random.Random(0))
+    (name,) = graph.node_token
+    assert text == f"In {name}."
+    assert {*name} - {*"Warsaw"} in ({"Ł"}, {"ź"}, {"Ł", "ź"})

@@ -23,6 +23,8 @@ from graphsum.training.config import Config, ScoringConfig
 from graphsum.training.renaming import nameless, renamed
 from graphsum.training.tasks.base import Example, Outcome, Task, chosen_scores
 
+CUT_CODE = "with code past max_code_tokens (cut)"
+
 
 class GenerationTask(Task):
     """Each reference of each graph is an example for a generator."""
@@ -66,7 +68,7 @@ class GenerationTask(Task):
         is_cut = any(len(self._target(text)) > self.config.preprocessing.max_target_length for text in graph.references)
         found = {
             "with a text past max_target_length (cut for the loss)": is_cut,
-            "with code past max_code_tokens (cut)": self.network.cuts(graph, self.vocabulary),
+            CUT_CODE: self.network.cuts(graph, self.vocabulary),
         }
         return [problem for problem, is_found in found.items() if is_found]
 

@@ -123,3 +123,14 @@ def test_real_weights_give_the_same_texts(name):
         texts = model.generate(graphs, beam=beam)
         assert texts == their_texts(theirs, tokenizer, graphs, num_beams=beam, max_new_tokens=30)
         assert "Haus" in texts[0]
+
+
+def test_added_pieces_take_next_to_nothing_from_a_real_backbone():
+    folder = real_backbone("google-t5/t5-small")
+    plain = graphsum.load(folder, "cpu")
+    vocabulary = PublishedModel(ModelFiles(folder)).vocabulary({"types": [], "roles": []})
+    adapted = build_generator(ModelConfig.checked({"backbone": folder}), vocabulary).eval()
+    adapted.pretrained_weights()
+    batch = batch_for(adapted, vocabulary, GRAPHS[:1])
+    with torch.no_grad():
+        torch.testing.assert_close(adapted.loss(batch).nll, plain.network.loss(batch).nll, atol=0.02, rtol=0)
