@@ -12,6 +12,7 @@ from graphsum.examples.base import TaskSettings, with_target
 from graphsum.examples.inputs import NODE_LINE
 from graphsum.graph.fields import Field
 from graphsum.graph.graph import Graph
+from graphsum.graph.written import without_source_code
 from graphsum.source.flow import variables
 from graphsum.source.relations import FIELD_OF
 
@@ -54,7 +55,7 @@ class VariableMisuseConfig(TaskSettings):
         nodes = np.flatnonzero(found.is_local)
         names: dict[str, int] = {}
         numbers = [names.setdefault(graph.node_token[node], len(names)) for node in nodes.tolist()]
-        result = graph.copy()
+        result = without_source_code(graph).copy()
         lines = result.fields.pop(NODE_LINE).value[nodes] if NODE_LINE in graph.fields else np.zeros_like(nodes)
         result.fields |= {
             USE_INDEX: Field(nodes, USE_INDEX),

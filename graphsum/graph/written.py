@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from graphsum.graph.graph import Graph
+
 SOURCE_CODE = "source_code"  # the field that holds the root's text, so a node's bytes in it follow from `node_span`
 LEFT_OUT = b"\f"  # stands for each byte that is not to be read, so that the spans still hold
 
@@ -21,6 +23,15 @@ def written_code(code: bytes, documentation: Iterable[tuple[int, int]], indentat
     for space in (b" ", b"\t") if indentation else ():
         code = code.replace(b"\n" + space * indentation, b"\n" + LEFT_OUT * indentation)
     return code.decode(errors="replace")
+
+
+def without_source_code(graph: Graph) -> Graph:
+    """A syntax tree without its text, which would give away whatever is hidden or changed in the tree."""
+    if not graph.is_code or SOURCE_CODE not in graph.fields:
+        return graph
+    result = graph.copy()
+    del result.fields[SOURCE_CODE]
+    return result
 
 
 def unread_spans(code: bytes) -> list[tuple[int, int]]:

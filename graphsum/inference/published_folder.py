@@ -31,7 +31,7 @@ class PublishedFolder(ModelFolder):
         generation = self._published.generation
         decoding = {key: generation[name] for name, key in _DECODING.items() if name in generation}
         return SavedConfig(
-            preprocessing=Preprocessing(split_subtokens=False, max_nodes=None, plain_entities=True),
+            preprocessing=Preprocessing(source_code=True, split_subtokens=False, max_nodes=None, plain_entities=True),
             model=ModelConfig.checked(model),
             decoding=DecodingConfig.checked({"beam": 1} | decoding, str(files)),
         )

@@ -10,6 +10,7 @@ import regex
 from graphsum.errors import InputError
 from graphsum.graph.graph import NAME, SYNTAX, Graph
 from graphsum.graph.trees import add_enclosing_name
+from graphsum.graph.written import without_source_code
 from graphsum.source.flow import variables
 
 Hidden = Literal["local-names", "function-name", "identifiers", "strings"]
@@ -36,7 +37,7 @@ def hide(graph: Graph, what: Collection[Hidden]) -> Graph:
     if "split_subtokens" in graph.preprocessed:
         cause = "names cannot be hidden once they are split: give the tree as it was parsed"
         raise InputError(cause, graph.origin or None)
-    result = graph.copy()
+    result = without_source_code(graph).copy()
     result.node_token = list(graph.node_token)
     for kind in pending:
         _STEPS[kind](result)

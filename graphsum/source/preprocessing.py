@@ -11,6 +11,7 @@ from graphsum.graph.graph import Graph
 from graphsum.graph.levi import levi_graph
 from graphsum.graph.subtokens import split_leaves
 from graphsum.graph.trees import truncate
+from graphsum.graph.written import without_source_code
 from graphsum.settings import Settings, as_list
 from graphsum.source.hiding import Hidden, hide, with_enclosing_name
 from graphsum.source.relations import check_relation_name, with_relations
@@ -20,6 +21,7 @@ class Preprocessing(Settings):
     """How graphs and their texts are prepared for a model: a config's `preprocessing` section."""
 
     all_tokens: bool = False
+    source_code: bool = False
     relations: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     hide: Annotated[tuple[Hidden, ...], BeforeValidator(as_list)] = ()
     split_subtokens: bool = True
@@ -39,6 +41,8 @@ class Preprocessing(Settings):
         """The graph after the steps that it has not been through yet. Only syntax trees are split and cut."""
         if graph.is_code and graph.all_tokens != self.all_tokens:
             raise InputError(f"this model needs code that was read with all_tokens={self.all_tokens}")
+        if not self.source_code:
+            graph = without_source_code(graph)
         if self.relations:
             graph = with_relations(graph, self.relations)
         if self.hide:  # after the relations, which need the names

@@ -24,6 +24,7 @@ _TRANSPARENT = frozenset({"modifiers", "statement_list", "string_content", "vari
 _BETWEEN = b" \t\r\n\f\v\\;\"'#"  # what grammars leave between children, other than text
 _MACRO_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|//.*|/\*(?s:.*?)(?:\*/|$)""")
 _DOC_ATTRIBUTE = re.compile(rb"#!?\[\s*doc\b")
+_INNER_DOC_MARKS = (b"//!", b"/*!")  # Rust's, with which a comment documents the function around it
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
@@ -46,6 +47,7 @@ class _Rule:
     takes_field: bool = False
     is_loose: bool = False
     is_read: bool | None = True
+    is_comment: bool = False
     is_keyword: bool = False
     is_annotation: bool = False
     is_transparent: bool = False
@@ -77,6 +79,7 @@ class Rules:
                 takes_field=is_variable,
                 is_loose=parent_type == "token_tree" and node.type == "identifier",
                 is_read=_is_read(node.type, node.is_named, parent_type, self.all_tokens),
+                is_comment=node.type.endswith("comment"),
                 is_keyword=not node.is_named,
                 is_annotation=node.type in ANNOTATIONS,
                 is_transparent=node.type in _TRANSPARENT,
@@ -109,7 +112,7 @@ def syntax_graph(
     low, high = (min(max(byte, origin), root.end_byte) for byte in bounds or (origin, root.end_byte))
     if bounds and low > bounds[1]:  # the root of an empty text lies after the line end that the parser was given
         low = high = bounds[1]
-    documentation = _leading_comments(root, low, high)
+    documentation = [] if function else _leading_comments(root, low, high)
     labels, rows = _walk(root, function, rules, low, high, documentation)
     code = (root.text or b"")[low - origin : high - origin] if content is None else content[low:high]
     tokens = labels[::3]
@@ -146,13 +149,15 @@ def _walk(
     """Each node's token, type and field, and its parent, depth, kind, start, end and whether it is in the signature.
 
     Both are laid end to end. This loop is most of the time that reading code takes, so it keeps its state in local
-    variables. The spans of docstrings, counted from `low`, are added to `documentation`.
+    variables. The spans of all that may document the function, counted from `low`, are added to `documentation`:
+    docstrings, and the comments before its name or after its end.
     """
     content = root.text or b""
     origin = root.start_byte
     name = own_name(function) if function else None
     name_start, name_end = name.byte_range if name else (0, 0)
     signature_start, signature_end = _signature_bytes(function, name)
+    own_start, own_end = (name_start or signature_start, function.end_byte) if function else (low, high)
     labels: list[str] = []
     rows: list[int] = []
 
@@ -227,7 +232,10 @@ def _walk(
                     essential = is_essential
                     continue
                 add_leaf(rule, field, start, end, parent, depth, in_signature)
-            elif rule.is_read is None:
+            elif rule.is_read is None or (
+                rule.is_comment
+                and (not own_start <= start < own_end or content.startswith(_INNER_DOC_MARKS, start - origin))
+            ):
                 documentation.append((start - low, end - low))
         while not cursor.goto_next_sibling():
             if covered < outer_end and content[covered - origin : outer_end - origin].strip(_BETWEEN):

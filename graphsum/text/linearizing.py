@@ -135,7 +135,10 @@ def _spanning_forest(graph: Graph) -> tuple[list[int], list[list[_Branch]]]:
 def _code(graph: Graph) -> Linearization:
     """Each character belongs to the deepest node whose span holds it."""
     if SOURCE_CODE not in graph.fields or graph.node_span is None:
-        cause = "a pretrained model reads code as it is written, so it needs a tree from from_code or read_functions"
+        cause = (
+            "a pretrained model reads code as it is written, and this tree has no source_code: give it as from_code "
+            "or read_functions does, or preprocess it with source_code=True and nothing hidden"
+        )
         raise InputError(cause, graph.origin or None)
     code = graph.fields[SOURCE_CODE].value.encode(errors="replace")
     spans = (graph.node_span - graph.node_span[0, 0]).clip(0).tolist()

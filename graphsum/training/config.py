@@ -56,7 +56,7 @@ _BACKBONE_DEFAULTS = {
     "optimizer": {"name": "adamw", "learning_rate": 5e-4, "weight_decay": 0.0},
     "training": {"batch_size": 32, "label_smoothing": 0.0},
 }
-_READ_BY_A_BACKBONE = dict.fromkeys(("split_subtokens", "enclosing_name", "levi_graph"), False)
+_READ_BY_A_BACKBONE = {"source_code": True, "split_subtokens": False, "enclosing_name": False, "levi_graph": False}
 
 
 def _training_device(name: str) -> str:

@@ -63,3 +63,10 @@ def test_local_names_are_hidden_once_they_are_related():
 def test_split_names_are_refused():
     with pytest.raises(InputError, match="once they are split"):
         Preprocessing(hide="function-name").apply(read("def count_items(): pass"))
+
+
+def test_the_text_is_kept_only_for_a_backbone_and_never_beside_what_is_hidden():
+    code = SAMPLES["python"]
+    assert read(code, source_code=True).fields["source_code"].value == code
+    assert "source_code" not in read(code).fields
+    assert "source_code" not in read(code, source_code=True, hide="function-name").fields

@@ -35,6 +35,26 @@ def test_code_is_read_as_written_without_its_documentation(language, code, text)
     assert to_text(SplitSubtokens()(tree)).text == written.text
 
 
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("java", "@Override\n/** Secret words. */\npublic int f() { /* Kept. */ return 1; }"),
+        ("java", "class A {\n  /** Secret words. */\n  int f() { /* Kept. */ return 1; }\n}"),
+        ("rust", "fn f() {\n  //! Secret words.\n  g() // Kept.\n}"),
+        ("csharp", "[Pure]\n/// <summary>Secret words.</summary>\nint F() { /* Kept. */ return 1; }"),
+        ("cpp", "template <class T>\n/// Secret words.\nT f(T a) { /* Kept. */ return a; }"),
+        ("c", "int g;\nint f(int a) { /* Kept. */ return 1; } /**< Secret words. */"),
+        ("javascript", "export /** Secret words. */ function f() { /* Kept. */ return 1 }"),
+        ("go", "package a\n// Secret words.\nfunc F() int { /* Kept. */ return 1 }"),
+    ],
+)
+def test_no_comment_that_gives_the_reference_is_read(language, code):
+    tree = from_code(code, language)
+    assert tree.references == ["Secret words."]
+    assert "Secret" not in tree.source_code
+    assert "Kept." in to_text(tree).text
+
+
 def test_a_method_of_a_file_reads_as_it_does_alone(tmp_path):
     (tmp_path / "a.py").write_text(
         '\ufeffclass É:\n    def f(self):\n        "Secret."\n        return self.é\n', "utf-8"

@@ -173,3 +173,7 @@ def test_a_misuse_that_is_cut_counts_as_wrong(max_nodes, tiny, tmp_path):
     config = tiny("variable-misuse", 1, preprocessing={"max_nodes": max_nodes, "hide": "local-names"})
     run = graphsum.train(config, train=graphs, valid=graphs, output=tmp_path)
     assert graphsum.evaluate(run, graphs)["scores"]["location"] == 0
+
+
+def test_no_example_holds_the_code_from_before_its_swap():
+    assert {"source_code" in example.fields for example in examples(SAMPLES["python"])} == {False}
