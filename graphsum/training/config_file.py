@@ -90,8 +90,9 @@ def override_pairs(overrides: Overrides) -> list[tuple[str, Any]]:
 
 
 def _is_in_the_working_folder(config: Config, given: Values) -> bool:
-    """Whether the config lists paths itself, and all exist where paths without a root start."""
-    return bool(given.get("train") or given.get("corpus")) and all(path.exists() for path in config.data.paths())
+    """Whether the config lists paths itself, and all that training reads exist where paths without a root start."""
+    paths = config.data.model_copy(update={"test": ()}).paths()
+    return bool(given.get("train") or given.get("corpus")) and all(path.exists() for path in paths)
 
 
 def _read(path: Path) -> Values:

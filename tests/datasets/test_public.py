@@ -147,6 +147,9 @@ def test_a_configs_files_in_the_working_folder_are_read(mirror, webnlg):
         assert (len(load_config("webnlg").load_files("train")), mirror.asked) == (3, [])
     assert load_config("webnlg", ["data.name=webnlg"]).data.name == "webnlg"
     assert load_config({"data": {"name": "webnlg"}}).data.name == "webnlg"
+    Path("test").rename("away")  # which training never needed
+    with pytest.warns(GraphsumWarning, match="in place of a download"):
+        assert not load_config("webnlg").data.needs_download()
 
 
 @pytest.mark.parametrize(
