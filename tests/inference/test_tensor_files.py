@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 import safetensors.torch
 import torch
@@ -47,3 +49,20 @@ def test_damage_is_found(tmp_path, damage):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match="the checkpoint is damaged"):
         load_tensors(path, "checkpoint")
+
+
+def test_saving_holds_no_copy_of_the_file_in_memory(tmp_path):
+    large = torch.ones(2**20)
+    tracemalloc.start()
+    try:
+        save_tensors(tmp_path / "a", {"large": large})
+        assert tracemalloc.get_traced_memory()[1] < large.nbytes / 4
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float16, torch.complex64, torch.int8, torch.uint16])
+def test_the_file_is_the_librarys_own_format(tmp_path, dtype):
+    tensors = {"odd": torch.ones(3, dtype=torch.uint8), "é": WEIGHT.to(dtype)}
+    save_tensors(tmp_path / "a", tensors)
+    assert safetensors.torch.save(safetensors.torch.load_file(tmp_path / "a")) == safetensors.torch.save(tensors)
