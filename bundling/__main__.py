@@ -17,7 +17,7 @@ from benchmarks.measuring import save
 from bundling.corpus import VALIDATION_PROJECTS, write_corpus
 from bundling.keeping_out import kept_out
 from graphsum.experiments.finished_run import FinishedRun
-from graphsum.inference.model_folder import BUNDLED
+from graphsum.inference.model_folder import BUNDLED, CARD
 from graphsum.inference.tensor_files import load_tensors
 from graphsum.source.languages import LANGUAGES
 from graphsum.training.run_folder import RunFolder
@@ -82,6 +82,7 @@ def install(run: RunFolder, pairs: Counter[tuple[str, str, str]]) -> None:
     model.network.load_state_dict(saved_average(run.last))
     model.preprocessing = model.preprocessing.model_copy(update={"max_nodes": MAX_NODES_IN_USE})
     model.save(BUNDLED, torch.float16)
+    (BUNDLED / CARD).unlink()  # its card is docs/model-card.md
     shutil.copyfile(run.fingerprints, BUNDLED / run.fingerprints.name)
     history = FinishedRun(run.path).history
     save("bundled_training", {

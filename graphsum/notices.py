@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 _NAMED_GRAPHS = 5
+_NAMED_CHARACTERS = 20
 
 
 class GraphsumWarning(UserWarning):
@@ -23,6 +24,14 @@ def describe_unseen_labels(counts: Counter[str]) -> str:
 def warn_of_unseen_labels(counts: Counter[str]) -> None:
     if counts:
         warn(describe_unseen_labels(counts))
+
+
+def warn_of_lost_characters(characters: Sequence[str]) -> None:
+    if characters:
+        named = " ".join(map(repr, characters[:_NAMED_CHARACTERS])) + " …" * (len(characters) > _NAMED_CHARACTERS)
+        warn(
+            f"this model's tokenizer cannot read {named} in the input: a model that graphsum has trained loses nothing"
+        )
 
 
 def warn_of_graphs(is_affected: Sequence[bool], what: str) -> None:

@@ -3,7 +3,7 @@
 import io
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,9 @@ import graphsum
 from graphsum.cli import compare, evaluate, generate, mine, predict, score, show, summarize, sweep, train
 from graphsum.cli.terminal import say
 from graphsum.errors import GraphsumError
+from graphsum.notices import GraphsumWarning
+
+_show_other_warning = warnings.showwarning
 
 app = typer.Typer(
     help="Learn from code and other graphs: summarize, verbalize and classify them, and train and score models.",
@@ -51,7 +54,16 @@ def _before_any_command(
         graphsum.tune_process()
 
 
+def _show_warning(message: Warning | str, category: type[Warning], *place: Any, **options: Any) -> None:
+    """graphsum's own warnings are one line, without the line of Python that raised them."""
+    if issubclass(category, GraphsumWarning):
+        say(f"warning: {message}")
+    else:
+        _show_other_warning(message, category, *place, **options)
+
+
 def main() -> None:
+    warnings.showwarning = _show_warning
     warnings.filterwarnings("ignore", "`torch.jit.script`")  # PyG calls it on import, which no user can change
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -68,11 +68,17 @@ def parts_by_pieces(batch: GraphBatch, max_pieces: int) -> list[np.ndarray]:
     return [np.array(part) for part in parts]
 
 
-def training_parts(rows: np.ndarray, collate_rows: Callable[[np.ndarray], GraphBatch]) -> Iterator[GraphBatch]:
-    """Some examples as one batch, or as several where a few long graphs would make it mostly padding."""
+def training_parts(
+    rows: np.ndarray, collate_rows: Callable[[np.ndarray], GraphBatch], limit: int | None = None
+) -> Iterator[GraphBatch]:
+    """Some examples as one batch, or as several where a few long graphs would make it mostly padding.
+
+    Args:
+        limit: The most padded pieces that the network takes at once, if it has a limit.
+    """
     batch = collate_rows(rows)
-    max_pieces = max(_MAX_TRAINING_PIECES, _MAX_TRAINING_PADDING * len(batch.piece_id))
+    max_pieces = limit or max(_MAX_TRAINING_PIECES, _MAX_TRAINING_PADDING * len(batch.piece_id))
     if len(parts_by_pieces(batch, max_pieces)) == 1:
         yield batch
     else:
-        yield from (collate_rows(rows[part]) for part in parts_by_pieces(batch, _MAX_TRAINING_PIECES))
+        yield from (collate_rows(rows[part]) for part in parts_by_pieces(batch, limit or _MAX_TRAINING_PIECES))

@@ -19,7 +19,7 @@ from graphsum.inference.search import mean_probability, search
 from graphsum.inference.search_options import SearchOptions
 from graphsum.inference.summarizing import parse_sources, summary_record
 from graphsum.models.quantizing import in_int8
-from graphsum.notices import warn_of_graphs
+from graphsum.notices import warn_of_graphs, warn_of_lost_characters
 from graphsum.ops.cpu.threads import run_all
 from graphsum.source.source_files import parse_files
 from graphsum.transforms.conversion import Graphs
@@ -171,6 +171,7 @@ class Model(RetrievingModel):
     def search(self, graphs: Sequence[Graph], n_best: int = 1, **decoding: Any) -> list[list[Hypothesis]]:
         """The best texts of each graph, for graphs that are already preprocessed and checked."""
         options = SearchOptions.of(self.decoding, n_best, decoding)
+        warn_of_lost_characters(self.vocabulary.lost_characters(graphs))
         members = [in_int8(network) for network in self.members] if options.int8 else self.members
         writers = self._with_neighbours(members, options.neighbours)
         results: list[list[Hypothesis]] = [[] for _ in graphs]

@@ -26,7 +26,7 @@ from graphsum.inference.model_folder import ModelFolder, SavedConfig
 from graphsum.inference.tensor_files import first_non_finite
 from graphsum.models import DecodingConfig, Encoder, GraphBatch, Network
 from graphsum.models.encoders.custom import source_code
-from graphsum.notices import warn_of_graphs, warn_of_unseen_labels
+from graphsum.notices import warn_of_graphs, warn_of_lost_characters, warn_of_unseen_labels
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.transforms.conversion import Graphs, to_data
 from graphsum.transforms.edge_labels import refuse_labels_in_tensors
@@ -238,6 +238,7 @@ class TrainedModel(Generic[AnyNetwork]):
 
     def _batches(self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()) -> Iterator[Batches]:
         """All graphs, in batches of similar size."""
+        warn_of_lost_characters(self.vocabulary.lost_characters(graphs))
         for rows in self._groups(graphs, targets):
             yield from self._batches_of(rows, graphs, targets)
 

@@ -101,6 +101,10 @@ class Network(Trainable):
         """How many graphs of this size may share a batch outside training."""
         return sys.maxsize
 
+    def pieces_per_pass(self) -> int | None:
+        """How many padded pieces one backward pass may hold, if there is a limit. A larger batch takes several."""
+        return None
+
     def transform(self, batch: GraphBatch) -> GraphBatch:
         """Add what is costly to compute, such as relations, to a batch of its final size. This runs on the CPU."""
         return batch

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 
 from graphsum.graph.graph import Graph
-from graphsum.text.linearizing import NO_NODE, Linearization, starts_character
+from graphsum.text.linearizing import NO_NODE, Linearization, linearize, starts_character
 from graphsum.text.pieces import SpecialIds, Spelling, bytes_of, spelling_of
 from graphsum.text.vocabulary import Labels, Vocabulary
 
@@ -81,6 +82,10 @@ class PretrainedVocabulary(Vocabulary):
             return super().unseen_labels(graph)
         return Counter()
 
+    def lost_characters(self, graphs: Iterable[Graph]) -> list[str]:
+        characters = {character for graph in graphs for character in _valid(linearize(graph).text)} - {" "}
+        return sorted(each for each in characters if not self._tokenizer.decode(self._tokenizer.encode(each).ids))
+
     def encode(self, text: str) -> list[int]:
         opening = [id_ for id_ in self._before if id_ not in self.origin.decoder_start[1:]]
         return [*opening, *self._tokenizer.encode(_valid(text), add_special_tokens=False).ids]
@@ -129,6 +134,9 @@ class LosslessVocabulary(PretrainedVocabulary):
         """The Latin letters that only added pieces spell."""
         is_rare = (max(self._unit_ids(letter)) >= self.origin.rows for letter in _LATIN_LETTERS)
         return "".join(itertools.compress(_LATIN_LETTERS, is_rare))
+
+    def lost_characters(self, graphs: Iterable[Graph]) -> list[str]:
+        return []
 
     def encode(self, text: str) -> list[int]:
         text = self._opening + _valid(text)

@@ -122,6 +122,10 @@ class Vocabulary(ABC):
         """The ids that a decoder writes for a text, with the end mark."""
         return [*self.encode(text), self.special_ids.end]
 
+    def lost_characters(self, graphs: Iterable[Graph]) -> list[str]:
+        """The characters of some graphs that a published tokenizer drops."""
+        return []
+
     def edge_roles(self, graph: Graph) -> np.ndarray:
         """The id of each edge's label, which is 0 in a syntax tree."""
         if graph.edge_token is None:

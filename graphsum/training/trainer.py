@@ -178,5 +178,5 @@ class Trainer:
         """This process's share of a batch, in micro-batches."""
         for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
             if len(part):
-                for batch in training_parts(part, examples.collate):
+                for batch in training_parts(part, examples.collate, network.pieces_per_pass()):
                     yield network.transform(batch).to(self.device)

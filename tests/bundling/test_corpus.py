@@ -1,6 +1,7 @@
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -10,10 +11,11 @@ from bundling.keeping_out import kept_out
 from bundling.sources import SOURCES, Source
 from bundling.summaries import as_sentence
 from graphsum.graph.fingerprint import fingerprint
+from graphsum.inference.model_folder import BUNDLED
 from graphsum.source.code_graphs import code_graph
 from graphsum.source.languages import LANGUAGES
 from graphsum.training import load_config
-from graphsum.training.run_folder import read_rows
+from graphsum.training.run_folder import RunFolder, read_rows
 
 
 @pytest.mark.parametrize(
@@ -94,3 +96,11 @@ def test_a_pilot_trains_and_measures_but_installs_nothing(two_projects, monkeypa
     assert (config.output, config.model.encoder.layers) == (tmp_path / "pilots/deep", 5)
     assert config.training.max_minutes == 20
     assert measuring[1:] == ["measure", str(config.output), str(tmp_path / "validation-projects.jsonl"), "p"]
+
+
+def test_installing_a_model_puts_no_card_into_the_package(tmp_path, monkeypatch):
+    run = RunFolder(Path(__file__).parents[1] / "format_1_run/run")
+    monkeypatch.setattr(command, "BUNDLED", tmp_path)
+    monkeypatch.setattr(command, "save", lambda *_: None)
+    command.install(run, Counter())
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in BUNDLED.iterdir()}

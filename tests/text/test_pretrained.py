@@ -62,3 +62,9 @@ def test_it_is_stored_whole():
     assert (copy.to_json(), copy.encode("Łódź </s>")) == (vocabulary.to_json(), vocabulary.encode("Łódź </s>"))
     assert "Ł" in copy.rare_letters
     assert not lossless(byte_level_tokenizer()).added
+
+
+def test_accents_that_t5_has_come_back_too(vocabulary):
+    text = "Adolfo Suárez Madrid-Barajas"
+    assert vocabulary.decode(vocabulary.encode(text)) == text
+    assert text in vocabulary.decode(vocabulary.source(to_text(from_triples([(text, "in", "a")]))).ids)

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import warnings
 from types import SimpleNamespace
 
 import pytest
@@ -12,8 +13,11 @@ from safetensors.torch import load_file, save_file
 
 import graphsum
 from graphsum import GraphsumError, GraphsumWarning, InputError
+from graphsum.cli import main
 from graphsum.io import from_amr, from_code, from_conllu, from_triples
+from graphsum.models.backbone import generator
 from graphsum.models.backbone.adapters import encoder_adapters
+from graphsum.models.backbone.generator import Backbone
 from graphsum.training import load_config
 from tests.tiny_backbones import save_tiny
 
@@ -191,3 +195,54 @@ def test_the_compared_adapters_have_the_same_size():
         adapters = encoder_adapters(load_config(f"adapters/{name}").model.adapter, 512, 6, vocabulary)
         sizes.append(sum(weight.numel() for weight in adapters.parameters()))
     assert sizes[1] == pytest.approx(sizes[0], rel=0.01)
+
+
+@pytest.mark.parametrize("change", [lambda card: card + b"MIT", lambda card: b"\xff" + card, lambda card: b""])
+def test_a_card_is_replaced_only_until_someone_changes_it(run, tmp_path, change):
+    model = graphsum.load(run)
+    card = tmp_path / "README.md"
+    for section in ("First.", "Second."):
+        model.training_section = section
+        model.save(tmp_path)
+        assert section in card.read_text("utf-8")
+    changed = change(card.read_bytes())
+    card.write_bytes(changed)
+    graphsum.load(tmp_path).save(tmp_path)
+    assert card.read_bytes() == changed
+
+
+def test_an_untrained_backbone_names_the_characters_that_it_loses(backbones, tmp_path, monkeypatch, capsys):
+    lost = r"cannot read '<' 'ó' 'Ł' 'ź' 'ș' in the input"
+    with pytest.warns(GraphsumWarning, match=lost):
+        graphsum.load(backbones / "t5").score(GRAPHS, ["a", "a"])
+    (tmp_path / "a.py").write_text(next(iter(CODE)))
+    monkeypatch.setattr(sys, "argv", ["graphsum", "summarize", str(tmp_path), "--model", str(backbones / "t5")])
+    monkeypatch.setattr(graphsum, "tune_process", lambda: None)
+    with warnings.catch_warnings(action="always"), pytest.raises(SystemExit, match="0"):
+        main()
+    assert "warning: this model's tokenizer cannot read '\\n' '{' '}' in" in capsys.readouterr().err
+    byte_level = graphsum.load(backbones / "bart")
+    assert not byte_level.vocabulary.lost_characters(byte_level.to_graphs(GRAPHS + FUNCTIONS))
+
+
+def test_a_large_batch_takes_several_passes_and_learns_the_same(backbones, tmp_path, monkeypatch):
+    sizes = []
+    loss = Backbone.loss
+    monkeypatch.setattr(Backbone, "loss", lambda *args: sizes.append(len(args[1].piece_count)) or loss(*args))
+    whole = train(backbones / "t5", tmp_path / "whole", model__dropout=0)
+    assert set(sizes) == {2}
+    sizes.clear()
+    monkeypatch.setattr(generator, "_CPU_PASS_STATES", 1)
+    divided = train(backbones / "t5", tmp_path / "divided", model__dropout=0)
+    assert set(sizes) == {1}
+    losses = [json.loads((run / "metrics.jsonl").read_text())["valid"]["loss"] for run in (whole, divided)]
+    assert losses[1] == pytest.approx(losses[0], rel=1e-4)
+
+
+def test_padded_attention_stays_in_float32_on_the_cpu(backbones, tmp_path, monkeypatch):
+    """Else oneDNN keeps memory for each shape of batch, and a long run grows by gigabytes."""
+    dtypes = set()
+    softmax = torch.Tensor.softmax
+    monkeypatch.setattr(torch.Tensor, "softmax", lambda x, dim: dtypes.add(x.dtype) or softmax(x, dim))
+    train(backbones / "t5", tmp_path, training__precision="bf16", model__adapter__name="plain")
+    assert dtypes == {torch.float32}

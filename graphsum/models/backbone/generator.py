@@ -30,6 +30,7 @@ from graphsum.text.vocabulary import Vocabulary
 
 _NOTHING = -1
 _MAX_GRAPH_TOKENS = 4096  # memory grows with the square
+_CPU_PASS_STATES = 2048 * 512 * 6  # pieces · width · layers
 _SPECIAL_TOKENS = 8  # at most, with the space that opens a text
 
 
@@ -106,6 +107,12 @@ class Backbone(Generator):
 
     def graphs_per_batch(self, num_nodes: int) -> int:
         return self.encoder_adapters.graphs_per_batch(num_nodes)
+
+    def pieces_per_pass(self) -> int | None:
+        """On the CPU attention keeps its padded scores, and larger passes gain no speed."""
+        if not self.tables.input.table.is_cpu:
+            return None
+        return max(1, _CPU_PASS_STATES // (self.width * len(self.encoder.layers)))
 
     def transform(self, batch: GraphBatch) -> GraphBatch:
         return self.encoder_adapters.transform(batch)

@@ -112,14 +112,20 @@ class Attention(Sublayer):
             return torch.cat([self._attend_in_one(*pair, bias) for pair in pairs])
         (query,) = self._split_heads(queries.packing.pad(query), 1)
         key, value = self._split_heads(keys.packing.pad(kv), 2)
-        mask = (keys.mask if bias is None else keys.mask + bias).to(query.dtype)
+        mask = keys.mask if bias is None else keys.mask + bias
         if query.is_cpu:  # where the backward pass of flash attention is several times slower on short sequences
-            scores = (query if self.is_t5 else query * self.scale) @ key.mT
-            attended = dropout(scores.add_(mask).softmax(-1), self.inner_dropout, self.training) @ value
+            attended = self._attend_in_float32(query, key, value, mask).to(query.dtype)
         else:
+            mask = mask.to(query.dtype)
             probability = self.inner_dropout * self.training
             attended = F.scaled_dot_product_attention(query, key, value, mask, probability, scale=self.scale)
         return queries.packing.unpad(attended.transpose(1, 2).flatten(2))
+
+    @torch.autocast("cpu", enabled=False)
+    def _attend_in_float32(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+        """In bfloat16, oneDNN would keep megabytes of code and buffers for each shape of the padded grid."""
+        scores = (query.float() if self.is_t5 else query.float() * self.scale) @ key.float().mT
+        return dropout(scores.add_(mask).softmax(-1), self.inner_dropout, self.training) @ value.float()
 
     def _attend_in_one(self, query: Tensor, kv: Tensor, bias: Tensor | None) -> Tensor:
         mask = None if bias is None else bias[None, :, : len(query), : len(kv)].to(query.dtype)
