@@ -9,8 +9,6 @@ from functools import partial
 from typing import Any, Literal, get_args
 from unicodedata import normalize
 
-from sacrebleu.metrics import BLEU, CHRF
-
 from graphsum.errors import InputError
 from graphsum.metrics.meteor import meteor, meteor_command
 from graphsum.metrics.rouge import rouge_l
@@ -114,12 +112,16 @@ def _tokenizer(name: str | None) -> Callable[[str], str]:
         raise InputError(f"unknown tokenizer {name!r}: choose one of {', '.join(TOKENIZERS)}")
     if name == "words":
         return lambda text: " ".join(re.findall(r"\w+|\S", text))
+    from sacrebleu.metrics import BLEU  # here, since loading a model imports this module for its names
+
     return BLEU(tokenize=name or "none").tokenizer
 
 
 def _sacrebleu(
     metric: str, outputs: Texts, truths: Sequence[Texts], lowercase: bool, tokenize: str
 ) -> tuple[float, list[float], str, list[list[int]]]:
+    from sacrebleu.metrics import BLEU, CHRF
+
     corpus: BLEU | CHRF
     sentence: BLEU | CHRF
     if metric == "bleu":
