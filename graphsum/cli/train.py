@@ -21,7 +21,7 @@ def train(
     from graphsum import training
     from graphsum.cli.training_display import TrainingDisplay
     from graphsum.hardware import resolve_device
-    from graphsum.training.loop import INTERRUPTED
+    from graphsum.training.loop import INTERRUPTED, check_start
     from graphsum.training.processes import is_main_process
     from graphsum.training.run_folder import describe
 
@@ -32,6 +32,7 @@ def train(
         return
     if settings.data.needs_download():  # it has a bar of its own
         resolve_device(settings.training.device)
+        check_start(settings)
         settings.data.folder()
     with TrainingDisplay(settings) as display:
         outcome = training.train(settings, display)

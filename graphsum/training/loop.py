@@ -65,6 +65,14 @@ def train(config: Config, observer: Observer | None = None) -> Outcome:
     return outcome
 
 
+def check_start(config: Config) -> None:
+    """Refuse a run that its folder or its starting model rules out. This needs no data, so it precedes a download."""
+    folder = RunFolder(config.output)
+    folder.check(config)
+    if not folder.last.exists():
+        check_base(config)
+
+
 def _make_store(config: Config) -> None:
     """Now, while the training data is sure to be there."""
     with keeping_host_state():
@@ -74,8 +82,7 @@ def _make_store(config: Config) -> None:
 def _train(config: Config, observer: Observer, tracking: Tracking, processes: Processes) -> Outcome:
     folder = RunFolder(config.output)
     TASKS[config.task.name].check_metrics({config.training.metric} - {"loss"}, config.scoring)
-    processes.from_main(lambda: folder.check(config))
-    processes.from_main(lambda: None if folder.last.exists() else check_base(config))
+    processes.from_main(lambda: check_start(config))
     datasets = load_datasets(config, folder, processes)
     with nullcontext() if processes.rank else folder.locked():
         if processes.from_main(folder.last.exists):

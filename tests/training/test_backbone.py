@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 import graphsum
 from graphsum import GraphsumError, GraphsumWarning, InputError
 from graphsum.cli import main
+from graphsum.datasets.local_copy import LocalCopy
 from graphsum.io import from_amr, from_code, from_conllu, from_triples
 from graphsum.models.backbone import generator
 from graphsum.models.backbone.adapters import encoder_adapters
@@ -136,7 +137,7 @@ def test_adapters_alone_name_their_backbone_and_need_it(backbones, tmp_path):
 
 
 def test_a_trained_folder_needs_neither_transformers_nor_the_hub(run):
-    missing = "sys.modules.update(transformers=None, huggingface_hub=None)"
+    missing = "sys.modules.update(transformers=None, huggingface_hub=None, sacrebleu=None)"
     graph = f"graphsum.io.from_triples([{next(iter(TRIPLES))!a}])"
     code = f"import sys; {missing}; import graphsum.io; print(ascii(graphsum.load(sys.argv[1]).generate({graph})))"
     assert subprocess.check_output([sys.executable, "-c", code, run], text=True).strip() == ascii(
@@ -171,6 +172,17 @@ def test_without_transformers_one_line_says_what_to_install(backbones, tmp_path,
     for call in (lambda: graphsum.load(backbones / "t5"), lambda: train(backbones / "t5", tmp_path)):
         with pytest.raises(GraphsumError, match=r"^[^\n]*pip install 'graphsum\[pretrained\]'$"):
             call()
+
+
+def test_nothing_is_downloaded_for_a_run_that_lacks_transformers(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    monkeypatch.setattr(LocalCopy, "complete", lambda _: pytest.fail("a download began"))
+    monkeypatch.setattr(graphsum, "tune_process", lambda: None)
+    monkeypatch.setattr(sys, "argv", ["graphsum", "train", "webnlg-t5", "data.cache=cache"])
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match="1"):
+        main()
+    assert "graphsum[pretrained]" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
