@@ -16,8 +16,9 @@ _SHORT_VALIDATION = ["training.metric=loss", "decoding.beam=1", "decoding.max_le
 
 def measure(package_parent: Path, config: str, overrides: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "graphsum", "train", str(ROOT / "configs" / config), "output=run", *overrides]
-        subprocess.run(command, cwd=folder, env=environment(package_parent), check=True, capture_output=True)
+        own_config = package_parent / "configs" / config
+        command = [sys.executable, "-m", "graphsum", "train", str(own_config), "output=run", *overrides]
+        subprocess.run(command, cwd=folder, env=environment(package_parent), check=True, stdout=subprocess.DEVNULL)
         entry = json.loads(Path(folder, "run", "metrics.jsonl").read_text("utf-8"))
     return {"examples a second": entry["examples_per_second"], "MB": entry["peak_megabytes"], **entry["train"]}
 

@@ -15,8 +15,9 @@ Worker = subprocess.Popen[str]
 
 
 def export(revision: str, folder: Path) -> None:
-    """Only the package, so that both revisions are timed by this checkout's benchmarks."""
-    archive = subprocess.run(["git", "archive", revision, "graphsum"], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+    """Only the package and its configs, so that both revisions are timed by this checkout's benchmarks."""
+    command = ["git", "archive", revision, "graphsum", "configs"]
+    archive = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE)
     folder.mkdir()
     subprocess.run(["tar", "--extract"], input=archive.stdout, cwd=folder, check=True)
 
