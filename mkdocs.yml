@@ -44,6 +44,7 @@ nav:
       - models.md
       - model-card.md
   - Figures:
+      - gnn-or-ast-trans.md
       - results.md
       - performance.md
   - architecture.md
