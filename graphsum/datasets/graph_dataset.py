@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from torch_geometric.data import Batch, Data, Dataset
+from torch_geometric.data import Data, Dataset
 
 from graphsum.datasets.alike_fields import AlikeFields
 from graphsum.datasets.columns import cached_columns, default_cache
@@ -30,7 +30,7 @@ from graphsum.graph.encoding import from_bytes
 from graphsum.graph.graph import Graph
 from graphsum.source.languages import LANGUAGES, language_of
 from graphsum.source.preprocessing import Preprocessing
-from graphsum.transforms.conversion import Graphs, to_data, to_graphs
+from graphsum.transforms.conversion import Graphs, to_data, to_graphs, unbatched
 
 
 class GraphDataset(Dataset):
@@ -194,13 +194,12 @@ def graphs_for(preprocessing: Preprocessing, graphs: Graphs, reads_features: boo
 
 
 def _with_blank_tokens(graphs: Graphs) -> Iterable[Data]:
-    for item in [graphs] if isinstance(graphs, Data) else graphs:
-        for data in item.to_data_list() if isinstance(item, Batch) else [item]:
-            if isinstance(data, Data) and "node_token" not in data and data.x is not None:
-                data = copy.copy(data)
-                data.x = data.x.to_dense()
-                data.node_token = [""] * len(data.x)
-            yield data
+    for data in unbatched(graphs):
+        if isinstance(data, Data) and "node_token" not in data and data.x is not None:
+            data = copy.copy(data)
+            data.x = data.x.to_dense()
+            data.node_token = [""] * len(data.x)
+        yield data
 
 
 def _rereadable(file: DataFile) -> DataFile:

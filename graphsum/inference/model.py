@@ -1,6 +1,5 @@
 """A trained model that writes text: raw input in, text out."""
 
-import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -23,8 +22,6 @@ from graphsum.notices import warn_of_graphs, warn_of_lost_characters
 from graphsum.ops.cpu.threads import run_all
 from graphsum.source.source_files import parse_files
 from graphsum.transforms.conversion import Graphs
-
-_WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 
 class Model(RetrievingModel):
@@ -164,8 +161,7 @@ class Model(RetrievingModel):
         self, graphs: Iterable[Graph], n_best: int = 1, **decoding: Any
     ) -> Iterator[tuple[Graph, list[Hypothesis]]]:
         """Each preprocessed and checked graph with its best texts, in order. Only some are in memory at a time."""
-        remaining = iter(graphs)
-        while window := list(itertools.islice(remaining, _WINDOW)):
+        for window in self._windows(graphs):
             yield from zip(map(self.as_read, window), self.search(window, n_best, **decoding), strict=True)
 
     def search(self, graphs: Sequence[Graph], n_best: int = 1, **decoding: Any) -> list[list[Hypothesis]]:

@@ -1,6 +1,5 @@
 """A trained model of any task but text: graphs or files in, one prediction for each out."""
 
-import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,8 +16,6 @@ from graphsum.models.heads.base import Head
 from graphsum.transforms.conversion import Graphs
 
 Details: TypeAlias = dict[str, Any]  # plain JSON values: the `prediction`, and how sure the model is
-
-_WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 
 
 class Predictor(TrainedModel[AnyNetwork], ABC):
@@ -68,8 +65,7 @@ class Predictor(TrainedModel[AnyNetwork], ABC):
 
     def predict_in_parts(self, graphs: Iterable[Graph], **decoding: Any) -> Iterator[tuple[Graph, Details]]:
         """Each preprocessed and checked input with its details, in order. Only some are in memory at a time."""
-        remaining = iter(graphs)
-        while window := list(itertools.islice(remaining, _WINDOW)):
+        for window in self._windows(graphs):
             yield from zip(window, self._details(window, decoding), strict=True)
 
     def place(self, graph: Graph, details: Details) -> str:

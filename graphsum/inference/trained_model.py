@@ -1,6 +1,7 @@
 """What a trained model of any task can do: read graphs, embed them, and be saved."""
 
 import copy
+import itertools
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,6 +32,7 @@ from graphsum.text.vocabulary import Vocabulary
 from graphsum.transforms.conversion import Graphs, to_data
 from graphsum.transforms.edge_labels import refuse_labels_in_tensors
 
+_WINDOW = 512  # graphs that are sorted by size together, before their results come in order
 _BATCH_SIZE = 64
 _CPU_BATCH_NODES = 4096  # more would cost memory and gain no speed
 _CPU_BATCH_PIECES = 16_384  # with padding
@@ -235,6 +237,13 @@ class TrainedModel(Generic[AnyNetwork]):
                 raise
         warn_of_unseen_labels(self.unseen_labels(prepared))
         return prepared
+
+    @staticmethod
+    def _windows(graphs: Iterable[Graph]) -> Iterator[list[Graph]]:
+        """The graphs in order, as many at a time as may be in memory."""
+        remaining = iter(graphs)
+        while window := list(itertools.islice(remaining, _WINDOW)):
+            yield window
 
     def _batches(self, graphs: Sequence[Graph], targets: Sequence[Sequence[int]] = ()) -> Iterator[Batches]:
         """All graphs, in batches of similar size."""

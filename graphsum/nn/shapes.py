@@ -29,8 +29,8 @@ def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
     """`torch.autocast` for batches whose numbers of nodes and edges vary.
 
     On the CPU, each product with a matrix gets rows of zeros up to a round number, and its result is cut back.
-    The backward pass then has round shapes too. In float32 and on other devices, nothing is padded.
-    In float32 on the CPU, every linear layer takes the faster of torch's two libraries, as graphsum's own always do.
+    The backward pass then has round shapes too. On other devices, nothing is padded. In float32 on the CPU, every
+    linear layer takes the faster of torch's two libraries, as graphsum's own always do, and only oneDNN's are padded.
 
     Args:
         device: Where the model runs.

@@ -1,7 +1,7 @@
 """Between PyG's `Data`, which users hold, and `Graph`, which graphsum works on."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,9 +48,13 @@ def to_graph(data: Data) -> Graph:
 
 def to_graphs(graphs: Graphs) -> list[Graph]:
     """One `Data`, a `Batch` or several of those, for a model to read: without tensors, and each with an origin."""
-    items = [graphs] if isinstance(graphs, Data) else graphs
-    each = (data for item in items for data in (item.to_data_list() if isinstance(item, Batch) else [item]))
-    return [_checked_graph(data, f"graph {number}") for number, data in enumerate(each)]
+    return [_checked_graph(data, f"graph {number}") for number, data in enumerate(unbatched(graphs))]
+
+
+def unbatched(graphs: Graphs) -> Iterator[Data]:
+    """Each graph of one `Data`, a `Batch` or several of those."""
+    for item in [graphs] if isinstance(graphs, Data) else graphs:
+        yield from item.to_data_list() if isinstance(item, Batch) else [item]
 
 
 def _checked_graph(data: Data, place: str) -> Graph:
