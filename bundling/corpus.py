@@ -2,18 +2,17 @@
 
 import itertools
 import random
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-from bundling.mining import mined_records
+from bundling.mining import Record, mined_records, undocumented_records
 from bundling.sources import SOURCES
 from bundling.summaries import as_sentence, pattern_of
+from bundling.telling import are_tellable
 from graphsum.files.writing import write_json_lines
 from graphsum.source.languages import LANGUAGES
-
-Record = dict[str, Any]
 
 VALIDATION_PAIRS = 200  # for each language
 VALIDATION_PROJECTS = "validation-projects.jsonl"  # whole files, as Matching needs them
@@ -21,13 +20,15 @@ VALIDATION_PROJECTS = "validation-projects.jsonl"  # whole files, as Matching ne
 _SAME_SUMMARY = 2
 _SAME_PATTERN = 12
 _SAME_FILE = 150
+_SAME_NAME = 30  # of undocumented functions
 # Few functions of these kinds teach a model how to describe them. Shares are of a project's functions.
 _SHARE_OF_KIND = {"constructor": 0.05, "getter or setter": 0.12, "test": 0.02}
-_FIELDS = ("code", "language", "summary", "qualified_name", "project")
+_FIELDS = ("code", "language", "summary", "qualified_name", "project", "path")
+_NAMELESS = "NAMELESS"  # in place of a name that is to be written
 
 
 def write_corpus(work: Path, kept_out: Collection[int] = ()) -> Counter[tuple[str, str, str]]:
-    """Write train.jsonl, valid.jsonl and all pairs of the validation projects. Count by split, language and project.
+    """Write the files that a run reads, and all pairs of the validation projects. Count by file, language and project.
 
     Args:
         kept_out: The fingerprints of functions that must not be in the corpus.
@@ -47,12 +48,35 @@ def write_corpus(work: Path, kept_out: Collection[int] = ()) -> Counter[tuple[st
     validation = [record for records in held_out for record in records[:VALIDATION_PAIRS]]
     draw.shuffle(validation)
 
+    training.sort(key=lambda record: (record["path"], record["line"]))
+    is_tellable = are_tellable(training)
+    undocumented = (undocumented_records(source, work) for source in SOURCES if source.split == "train")
+    files = {
+        "train": [record for record, is_kept in zip(training, is_tellable, strict=True) if is_kept],
+        "untellable": [record for record, is_kept in zip(training, is_tellable, strict=True) if not is_kept],
+        "names": list(_to_be_named(itertools.chain.from_iterable(undocumented), seen)),
+        "valid": validation,
+    }
     write_json_lines(work / VALIDATION_PROJECTS, itertools.chain(*held_out))
     counts = Counter[tuple[str, str, str]]()
-    for split, chosen in (("train", training), ("valid", validation)):
-        write_json_lines(work / f"{split}.jsonl", ({key: record[key] for key in _FIELDS} for record in chosen))
-        counts.update((split, record["language"], record["project"]) for record in chosen)
+    for name, chosen in files.items():
+        write_json_lines(work / f"{name}.jsonl", ({key: record[key] for key in _FIELDS} for record in chosen))
+        counts.update((name, record["language"], record["project"]) for record in chosen)
     return counts
+
+
+def _to_be_named(records: Iterable[Record], seen: set[int]) -> Iterator[Record]:
+    """Undocumented functions that are not in `seen`, with their name hidden. A project gives few of any one name."""
+    used: Counter[tuple[str, str]] = Counter()
+    for record in records:
+        name = record["name"]
+        key = record["project"], name
+        if record["fingerprint"] in seen or used[key] >= _SAME_NAME or not name.rstrip("?!").isidentifier():
+            continue
+        used[key] += 1
+        seen.add(record["fingerprint"])
+        spelled = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        yield record | {field: spelled.sub(_NAMELESS, record[field]) for field in ("code", "qualified_name")}
 
 
 def _in_turns(projects: list[list[Record]]) -> list[Record]:

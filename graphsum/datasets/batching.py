@@ -28,6 +28,17 @@ def batches_by_size(sizes: np.ndarray, batch_size: int, random: np.random.Genera
     return batches if random is None else [batches[index] for index in random.permutation(len(batches))]
 
 
+def batches_by_file(
+    sizes: np.ndarray, files: np.ndarray, group_size: int, batch_size: int, random: np.random.Generator
+) -> list[np.ndarray]:
+    """Batches of whole groups, each of which is from one file unless that runs out. Some examples repeat to fill the
+    last group. As in `batches_by_size`, a batch holds groups of similar size."""
+    names, file = np.unique(files, return_inverse=True)
+    order = np.lexsort([random.random(len(sizes)), random.permutation(len(names))[file]])
+    groups = np.resize(order, (math.ceil(len(order) / group_size), group_size))
+    return [groups[batch].ravel() for batch in batches_by_size(sizes[groups].max(1), batch_size // group_size, random)]
+
+
 def count_batches_by_nodes(sizes: np.ndarray, batch_nodes: int) -> int:
     """How many batches `batches_by_nodes` gives, whatever the order."""
     return math.ceil(np.minimum(sizes, batch_nodes).sum() / batch_nodes)
@@ -54,10 +65,10 @@ def batches_by_nodes(
     return batches if random is None else [batches[index] for index in random.permutation(count)]
 
 
-def parts_by_pieces(batch: GraphBatch, max_pieces: int) -> list[np.ndarray]:
-    """The graphs of a collated batch, by index, in parts that have at most `max_pieces` once they are padded to
-    their longest, as the decoder's view is. A longer graph is a part by itself."""
-    counts = torch.bincount(batch.batch[batch.piece_node]).numpy()
+def parts_by_pieces(batch: GraphBatch, max_pieces: int, group_size: int = 1) -> list[np.ndarray]:
+    """The graphs of a collated batch, or its groups of graphs, by index, in parts that have at most `max_pieces` once
+    they are padded to their longest, as the decoder's view is. A longer one is a part by itself."""
+    counts = torch.bincount(batch.batch[batch.piece_node]).numpy().reshape(-1, group_size).max(1) * group_size
     if len(counts) * counts.max() <= max_pieces:
         return [np.arange(len(counts))]
     parts: list[list[int]] = [[]]
@@ -69,16 +80,18 @@ def parts_by_pieces(batch: GraphBatch, max_pieces: int) -> list[np.ndarray]:
 
 
 def training_parts(
-    rows: np.ndarray, collate_rows: Callable[[np.ndarray], GraphBatch], limit: int | None = None
+    groups: np.ndarray, collate_rows: Callable[[np.ndarray], GraphBatch], limit: int | None = None
 ) -> Iterator[GraphBatch]:
     """Some examples as one batch, or as several where a few long graphs would make it mostly padding.
 
     Args:
+        groups: The rows of the examples that must stay together, [groups, size].
         limit: The most padded pieces that the network takes at once, if it has a limit.
     """
-    batch = collate_rows(rows)
+    batch = collate_rows(groups.ravel())
     max_pieces = limit or max(_MAX_TRAINING_PIECES, _MAX_TRAINING_PADDING * len(batch.piece_id))
-    if len(parts_by_pieces(batch, max_pieces)) == 1:
+    if len(parts_by_pieces(batch, max_pieces, groups.shape[1])) == 1:
         yield batch
     else:
-        yield from (collate_rows(rows[part]) for part in parts_by_pieces(batch, limit or _MAX_TRAINING_PIECES))
+        for part in parts_by_pieces(batch, limit or _MAX_TRAINING_PIECES, groups.shape[1]):
+            yield collate_rows(groups[part].ravel())

@@ -38,7 +38,7 @@ def parallel_map(
     By default there is one for each core. The work stays in this process if it is little, or if the
     system cannot start others.
     """
-    workers = workers or _default_workers()
+    workers = workers or default_workers()
     if sys.platform == "win32":
         workers = min(workers, _MAX_WINDOWS_WORKERS)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -72,7 +72,7 @@ def map_over_files(function: Callable[[Path], Result], paths: Sequence[Path], wo
     return parallel_map(function, paths, 1 if is_alone else workers, _FILES_PER_PART)
 
 
-def _default_workers() -> int:
+def default_workers() -> int:
     """`OMP_NUM_THREADS` is how `torchrun` and job schedulers say what a process may use."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

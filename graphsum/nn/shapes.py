@@ -8,12 +8,13 @@ could not be added from outside without changing its final state.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.overrides import TorchFunctionMode
 
 from graphsum.nn.logsumexp import linear_logsumexp
@@ -22,6 +23,8 @@ from graphsum.ops.rounding import on_round_rows, round_up
 
 # With a matrix as the second argument, each of these treats the rows of the first one alike and apart.
 _PRODUCTS = (F.linear, torch.matmul, Tensor.matmul, torch.mm, Tensor.mm, linear_logsumexp)
+# cuDNN's attention, which torch prefers on new GPUs, builds a plan for each new shape.
+_ATTENTION_FOR_ANY_SHAPE = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @contextmanager
@@ -44,7 +47,8 @@ def autocast(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
     """
     is_mixed = dtype != torch.float32
     on_cpu = _RoundedRows() if is_mixed else _FasterLinear()
-    with torch.autocast(device.type, dtype, enabled=is_mixed), on_cpu if device.type == "cpu" else nullcontext():
+    kernels = on_cpu if device.type == "cpu" else sdpa_kernel(_ATTENTION_FOR_ANY_SHAPE)
+    with torch.autocast(device.type, dtype, enabled=is_mixed), kernels:
         yield
 
 

@@ -1,5 +1,7 @@
 """The operator, and the choice of its back end."""
 
+from importlib.util import find_spec
+from shutil import which
 from typing import Literal, get_args
 
 import torch
@@ -14,6 +16,8 @@ Backend = Literal["auto", "fused", "scatter"]
 """What computes attention: a fused kernel, plain tensor operations, or the fastest that applies."""
 
 BACKENDS: tuple[str, ...] = get_args(Backend)
+# Triton comes with torch on Linux, and builds its launchers with a C compiler. AMD's GPUs are untested.
+_TRITON_RUNS = bool(torch.version.cuda and find_spec("triton") and any(map(which, ("gcc", "clang"))))
 
 
 def check_options(backend: str, dropout: float) -> None:
@@ -30,9 +34,12 @@ def runs_fused(backend: Backend, qkv: Tensor) -> bool:
     applies = qkv.device.type in devices and qkv.size(-1) <= fused.MAX_WIDTH
     if backend == "fused" and not applies:
         raise InputError(f"the fused backend needs {' or '.join(devices)} and heads no wider than {fused.MAX_WIDTH}")
-    # The Triton kernels are untested on a real GPU, so they must be asked for by name.
-    is_preferred = applies and qkv.device.type == "cpu" and not torch._C._are_functorch_transforms_active()
+    is_preferred = applies and _has_kernels(qkv.device) and not torch._C._are_functorch_transforms_active()
     return backend == "fused" or (backend == "auto" and is_preferred)
+
+
+def _has_kernels(device: torch.device) -> bool:
+    return device.type == "cpu" or _TRITON_RUNS
 
 
 def relation_attention(

@@ -66,18 +66,20 @@ def mine(
 
 def reason_to_drop(function: Function, keep_all: bool = False) -> str | None:
     """The AST-Trans paper's filters, and those for functions from which nothing can be learned."""
-    return _flaw(function) or (None if keep_all else _filtered_kind(function))
-
-
-def _flaw(function: Function) -> str | None:
     if not function.summary:
         return "undocumented"
+    return flaw_in_code(function) or (None if keep_all else filtered_kind(function))
+
+
+def flaw_in_code(function: Function) -> str | None:
+    """Why nothing can be learned from a function, whatever its doc comment."""
     if function.syntax_error or function.node is None:
         return "syntax error"
     return "empty body" if all(_NOTHING.fullmatch(text_of(node)) for node in _body(function)) else None
 
 
-def _filtered_kind(function: Function) -> str | None:
+def filtered_kind(function: Function) -> str | None:
+    """Which of the paper's filters drops a function that has no flaw."""
     assert function.node is not None
     name = function.name
     first_word = split_subtokens(function.name)[0].lower()
@@ -127,7 +129,7 @@ def _mine_file(language: str | None, keep_all: bool, path: Path) -> Mined:
         if reason:
             result.dropped[reason] += 1
             continue
-        kind = keep_all and _filtered_kind(function)
+        kind = keep_all and filtered_kind(function)
         result.fingerprints.append(fingerprint(graph))
         result.records.append({
             "code": code, "language": function.language.name, "summary": function.summary,

@@ -234,6 +234,11 @@ class Config(Settings):
             self.model.check_int8()
         if self.objective.name == "dual" and self.model.decoder.name != "lstm":
             raise ValueError("the dual objective needs model.decoder.name=lstm")
+        if self.objective.name == "matching" and (
+            self.training.batch_nodes or self.training.batch_size % self.objective.group_size
+        ):
+            cause = "needs a training.batch_size that is a multiple of objective.group_size, and no batch_nodes"
+            raise ValueError(f"the matching objective {cause}")
         if self.objective.name == "actor-critic" and self.objective.actor_from_epoch >= self.training.max_epochs:
             raise ValueError("the actor-critic stage would never start: lower objective.actor_from_epoch")
         return self

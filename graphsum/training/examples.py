@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphsum.datasets import GraphDataset, batches_by_size
-from graphsum.datasets.batching import batches_by_nodes, count_batches_by_nodes
+from graphsum.datasets.batching import batches_by_file, batches_by_nodes, count_batches_by_nodes
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.models import GraphBatch
 from graphsum.training.tasks.base import Example, Task
@@ -38,6 +38,7 @@ class Examples:
         self._turns = np.diff(self._places, append=len(self._graph))
         self._size = dataset.metadata("num_nodes")[self._graph[self._places]]
         self._batch_nodes = task.config.training.batch_nodes
+        self.group_size = task.objective.group_size if is_training else 1
 
     def __len__(self) -> int:
         return len(self._places)
@@ -53,6 +54,9 @@ class Examples:
         rows = self._places + epoch % self._turns
         if self._batch_nodes:
             return [rows[batch] for batch in batches_by_nodes(self._size, self._batch_nodes, order)]
+        if self.group_size > 1 and order:
+            files = self.dataset.metadata("file")[self._graph[self._places]]
+            return [rows[batch] for batch in batches_by_file(self._size, files, self.group_size, batch_size, order)]
         return [rows[batch] for batch in batches_by_size(self._size, batch_size, order)]
 
     def collate(self, rows: np.ndarray) -> GraphBatch:

@@ -98,7 +98,7 @@ def _train(config: Config, observer: Observer, tracking: Tracking, processes: Pr
             observer.read(split, examples.dataset.count_inputs(), problems)
         tracking.start(trainer.state.progress.history)
         observer.started(trainer)
-        with noting_signals() as interrupted:
+        with noting_signals() as interrupted, closing(trainer.feed):
             reason = _run(trainer, folder, observer, tracking, interrupted)
     return Outcome(reason, best_entry(trainer.state.progress.history))
 

@@ -58,18 +58,20 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is not None:
                     alike.setdefault(weight.shape, []).append(weight)
             for shape, weights in alike.items():
-                updates = _orthogonalize(torch.stack([self._direction(weight) for weight in weights]))
-                for weight, update in zip(weights, updates, strict=True):
-                    weight.mul_(1 - group["lr"] * group["weight_decay"])
-                    weight.add_(update, alpha=-group["lr"] * 0.2 * max(shape) ** 0.5)
+                updates = _orthogonalize(torch.stack(self._directions(weights)).to(self.dtype)).float().contiguous()
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_add_(weights, updates.unbind(), alpha=-group["lr"] * 0.2 * max(shape) ** 0.5)
 
-    def _direction(self, weight: Tensor) -> Tensor:
-        assert weight.grad is not None
-        if "momentum" not in self.state[weight]:
-            self.state[weight]["momentum"] = torch.zeros_like(weight)
-        momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - self.MOMENTUM)
-        direction = weight.grad.lerp(momentum, self.MOMENTUM)
-        return direction.div_(direction.norm() + 1e-12).to(self.dtype)
+    def _directions(self, weights: list[Tensor]) -> tuple[Tensor, ...]:
+        """Each of norm 1. A GPU takes a whole list in one launch."""
+        for weight in weights:
+            if "momentum" not in self.state[weight]:
+                self.state[weight]["momentum"] = torch.zeros_like(weight)
+        gradients = [weight.grad for weight in weights if weight.grad is not None]
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - self.MOMENTUM)
+        directions = torch._foreach_lerp(gradients, momenta, self.MOMENTUM)
+        return torch._foreach_div(directions, torch._foreach_add(torch._foreach_norm(directions), 1e-12))
 
 
 def _orthogonalize(x: Tensor) -> Tensor:

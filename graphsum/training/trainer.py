@@ -4,7 +4,6 @@ import copy
 import math
 import shlex
 import time
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,15 @@ import torch
 from torch import Tensor, nn
 
 from graphsum.datasets import GraphDataset
-from graphsum.datasets.batching import training_parts
 from graphsum.errors import GraphsumError, InputError
 from graphsum.hardware import peak_megabytes, training_dtype
 from graphsum.inference.tensor_files import first_non_finite
-from graphsum.models import GraphBatch, Network
+from graphsum.models import Network
 from graphsum.nn import autocast
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config, OptimizerConfig
 from graphsum.training.examples import Examples
+from graphsum.training.feeding import Feed, own_parts
 from graphsum.training.host import seed_torch
 from graphsum.training.optimizers import build_optimizers, learning_rate
 from graphsum.training.processes import Processes
@@ -63,13 +62,15 @@ class Trainer:
         optimizers = build_optimizers([self.network, self.task.objective], config.optimizer, self.dtype)
         progress = Progress(data_key=f"{training.content_key} {validation.content_key}")
         self.state = State(self.network, average, self.task.objective, optimizers, progress)
+        pairs = list(zip(average.parameters(), self.network.parameters(), strict=True))
+        self._means: list[Tensor] = [mean for mean, weight in pairs if weight.requires_grad]
+        self._learned: list[Tensor] = [weight for _, weight in pairs if weight.requires_grad]
 
         self.training = Examples(training, self.task, is_training=True)
         self.validation = Examples(validation, self.task, is_training=False)
         self.splits = {"train": self.training, "valid": self.validation}
-        self.steps_per_epoch = self.training.count_batches(config.training.batch_size)
-        self._epoch = -1
-        self._batches: list[np.ndarray] = []
+        self.feed = Feed(self.training, processes)
+        self.steps_per_epoch = self.feed.steps_per_epoch
 
     def start_from(self, weights: dict[str, Tensor]) -> None:
         """Take the weights of the model that the config's `start_from` names, or those of its backbone."""
@@ -83,23 +84,15 @@ class Trainer:
         """Update the weights on the next batch."""
         started = time.perf_counter()
         progress = self.state.progress
-        # The order of examples and all dropout follow from the seed and the step, so neither needs saving.
-        epoch, position = divmod(progress.step, self.steps_per_epoch)
-        if epoch != self._epoch:
-            random = np.random.default_rng([self.config.seed, epoch])
-            self._epoch = epoch
-            self._batches = self.training.batches(self.config.training.batch_size, random, epoch)
-        seeds = np.random.SeedSequence([self.config.seed, progress.step, self.processes.rank])
-        seed_torch(int(seeds.generate_state(1)[0]), self.device)
-
-        nll, num_targets = self._find_gradients(self._batches[position])
+        seed_torch(self.feed.seed(progress.step), self.device)
+        nll, num_targets = self._find_gradients(progress.step)
         if not math.isfinite(nll):
             raise self._divergence(progress.step + 1)
         self._update(progress.step + 1)
+        progress.examples_sum += len(self.feed.rows(progress.step))
         progress.step += 1
         progress.nll_sum += nll
         progress.targets_sum += num_targets
-        progress.examples_sum += len(self._batches[position])
         progress.step_seconds_sum += time.perf_counter() - started
         progress.peak_megabytes = max(progress.peak_megabytes, peak_megabytes(self.device))
 
@@ -109,8 +102,8 @@ class Trainer:
         nll = 0.0
         num_targets = 0.0
         for rows in self.validation.batches(self.config.training.batch_size):
-            for batch in self._own_parts(network, self.validation, rows):
-                loss = self.task.loss(network, batch)
+            for batch in own_parts(network, self.validation, rows, self.processes):
+                loss = self.task.loss(network, batch.to(self.device))
                 nll += float(loss.nll.sum())
                 num_targets += len(loss.nll)
         nll, num_targets = self.processes.sum(nll, num_targets)
@@ -128,12 +121,12 @@ class Trainer:
             results[metric] = self.processes.from_main(lambda: self.task.score(predictions, metric))
         return results
 
-    def _find_gradients(self, rows: np.ndarray) -> tuple[float, int]:
+    def _find_gradients(self, step: int) -> tuple[float, int]:
         """Backpropagate a batch's mean loss, however it is divided. Gives its summed NLL and its number of targets."""
         nll = 0.0
         num_targets = 0.0
-        epoch = self.state.progress.step / self.steps_per_epoch
-        for batch in self._own_parts(self.network, self.training, rows):
+        epoch = step / self.steps_per_epoch
+        for batch in self.feed.parts(step):
             with autocast(self.device, self.dtype):
                 loss = self.task.loss(self.network, batch, epoch)
             loss.total.backward()
@@ -157,9 +150,7 @@ class Trainer:
         # Early on, the average reaches back over a tenth of the steps so far.
         horizon = max(1.0, min(self.config.training.average_steps, step / 10))
         with torch.no_grad():
-            for mean, weight in zip(self.state.average.parameters(), self.network.parameters(), strict=True):
-                if weight.requires_grad:
-                    mean.lerp_(weight, 1 / horizon)
+            torch._foreach_lerp_(self._means, self._learned, 1 / horizon)
             for kept, buffer in zip(self.state.average.buffers(), self.network.buffers(), strict=True):
                 kept.copy_(buffer)  # such as a batch norm's statistics
 
@@ -173,10 +164,3 @@ class Trainer:
         overrides = [f"optimizer.learning_rate={rate:g}", f"output={output}-lr{rate:g}"]
         advice = f"start again with a lower learning rate in a new folder, as with {shlex.join(overrides)}"
         return GraphsumError(f"training diverged at step {step}: {advice}")
-
-    def _own_parts(self, network: Network, examples: Examples, rows: np.ndarray) -> Iterator[GraphBatch]:
-        """This process's share of a batch, in micro-batches."""
-        for part in np.array_split(self.processes.share(rows.tolist()), self.config.training.micro_batches):
-            if len(part):
-                for batch in training_parts(part, examples.collate, network.pieces_per_pass()):
-                    yield network.transform(batch).to(self.device)

@@ -40,7 +40,7 @@ def test_only_a_training_batch_that_is_mostly_padding_is_divided():
     def sizes(words):
         graphs = [from_triples([("a " * count, "x", "b")]) for count in words]
         parts = training_parts(
-            np.arange(len(graphs)), lambda rows: collate([to_graph(graphs[row]) for row in rows], VOCABULARY)
+            np.arange(len(graphs))[:, None], lambda rows: collate([to_graph(graphs[row]) for row in rows], VOCABULARY)
         )
         return [len(part.is_sentence) for part in parts]
 

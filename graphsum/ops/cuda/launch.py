@@ -10,7 +10,8 @@ from torch import Tensor
 from graphsum.ops.cuda import kernels
 from graphsum.ops.relations import Relations
 
-_TILE = 2048  # numbers that a program holds for a block of edges
+_TILE = 1024  # numbers that a program holds for a block of edges
+_WARPS = 2
 _EDGES_PER_PART = 64  # of a relation's group, on average; trees have few relations with very many edges
 
 
@@ -82,4 +83,4 @@ def tile_sizes(heads: int, width: int) -> dict[str, int]:
 def _launch(kernel: Any, grid: tuple[int, ...], edges: tuple[Tensor, ...], qkv: Tensor, *arguments: Any) -> None:
     if grid[0]:
         with torch.cuda.device_of(qkv):
-            kernel[grid](*edges, qkv, *arguments, **tile_sizes(*qkv.shape[2:]))
+            kernel[grid](*edges, qkv, *arguments, **tile_sizes(*qkv.shape[2:]), num_warps=_WARPS)

@@ -6,5 +6,7 @@ from graphsum.settings import BY_NAME, named_by_default
 from graphsum.training.objectives.actor_critic import ActorCriticConfig
 from graphsum.training.objectives.dual import DualConfig
 from graphsum.training.objectives.likelihood import LikelihoodConfig
+from graphsum.training.objectives.matching import MatchingConfig
 
-ObjectiveConfig = Annotated[LikelihoodConfig | DualConfig | ActorCriticConfig, BY_NAME, named_by_default("objective")]
+AnyObjective = LikelihoodConfig | MatchingConfig | DualConfig | ActorCriticConfig
+ObjectiveConfig = Annotated[AnyObjective, BY_NAME, named_by_default("objective")]

@@ -10,7 +10,13 @@ from graphsum.text.vocabulary import Vocabulary
 
 
 class Likelihood(Trainable):
-    """Label-smoothed cross-entropy. Other objectives add to it."""
+    """Label-smoothed cross-entropy. Other objectives add to it.
+
+    Attributes:
+        group_size: Its batches consist of groups of so many examples, which share a file as far as they can.
+    """
+
+    group_size = 1
 
     def __init__(self, smoothing: float) -> None:
         super().__init__()
