@@ -76,7 +76,9 @@ def _to_be_named(records: Iterable[Record], seen: set[int]) -> Iterator[Record]:
         used[key] += 1
         seen.add(record["fingerprint"])
         spelled = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        yield record | {field: spelled.sub(_NAMELESS, record[field]) for field in ("code", "qualified_name")}
+        hidden = {field: spelled.sub(_NAMELESS, record[field]) for field in ("code", "qualified_name")}
+        # `training.name_hiding` spares a name that the text spells, so a function called f never gets such a text.
+        yield record | hidden | {"summary": f"{_NAMELESS} {record['summary']}"}
 
 
 def _in_turns(projects: list[list[Record]]) -> list[Record]:

@@ -4,4 +4,4 @@ extends: amr.yaml
 data: {valid: little-prince/dev.txt, test: little-prince/test.txt}
 model: {backbone: google-t5/t5-small, dropout: 0.1}
 optimizer: {learning_rate: 0.001, warmup_steps: 200, schedule: inverse-sqrt}
-training: {batch_size: 32, renaming: 0.1, average_steps: 300, max_epochs: 10, max_minutes: 88, validate_every: 1}
+training: {batch_size: 64, renaming: 0.1, average_steps: 300, max_epochs: 10, max_minutes: 88, validate_every: 1}

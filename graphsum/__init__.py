@@ -189,12 +189,12 @@ def compare(
 
 
 def _use_encoder(folders: Sequence[str | Path], encoder: type[Encoder] | None) -> None:
-    from graphsum.inference.model_folder import ModelFolder
+    from graphsum.inference.finding import find_model
     from graphsum.models.encoders.given_classes import use_class
 
     if encoder is not None:
         for folder in folders:
-            use_class(ModelFolder.find(folder).config().model.encoder, encoder)
+            use_class(find_model(folder).config().model.encoder, encoder)
 
 
 def _read_run(*arguments: Any) -> Any:

@@ -15,8 +15,8 @@ from graphsum.errors import InputError
 from graphsum.files.hub import folder_name, is_on_hub
 from graphsum.files.writing import write_bytes, write_json_lines, write_text
 from graphsum.formats.stored_graphs import SUFFIX
+from graphsum.inference.finding import find_model
 from graphsum.inference.loading import load_model
-from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.trained_model import TrainedModel
 from graphsum.metrics import Score
 from graphsum.training.config import Config, ScoringConfig
@@ -140,7 +140,7 @@ def evaluate(
 
     seen = Seen()
     for member in (run, *together_with):
-        seen |= seen_by(ModelFolder.find(member).path if is_on_hub(member) else member)
+        seen |= seen_by(find_model(member).path if is_on_hub(member) else member)
     is_repeat = seen.repeats(dataset)
     is_known = None not in is_repeat
     counts = Counter(problem for problem, _ in problems(dataset))

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from graphsum.inference.classifying import ClassificationModel, NodeClassificationModel
+from graphsum.inference.finding import find_model
 from graphsum.inference.misuse import MisuseModel
 from graphsum.inference.model import Model
-from graphsum.inference.model_folder import ModelFolder
 from graphsum.inference.naming import NamingModel
 from graphsum.inference.retrieval.retrieving import RunReader
 from graphsum.inference.trained_model import TrainedModel
@@ -25,7 +25,7 @@ def load_model(
     Args:
         read_run: Lets the model make a run's store for `decoding.neighbours`.
     """
-    found = [ModelFolder.find(folder) for folder in folders]  # once, since that may ask the hub
+    found = [find_model(folder) for folder in folders]  # once, since that may ask the hub
     model = MODELS[found[0].config().task.name].load_ensemble(found, device, trust_code)
     if isinstance(model, Model):
         model.read_run = read_run

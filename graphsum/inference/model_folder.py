@@ -3,7 +3,7 @@ of a custom encoder, which only `network` runs."""
 
 import hashlib
 import json
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -14,14 +14,13 @@ from torch import Tensor
 from graphsum.datasets import Preprocessing
 from graphsum.errors import InputError, reading_own
 from graphsum.examples import TaskConfig, TextConfig
-from graphsum.files.hub import ModelFiles, is_on_hub
 from graphsum.files.reading import read_text
 from graphsum.files.writing import write_bytes, write_text
-from graphsum.graph.fingerprint import FINGERPRINTS
 from graphsum.inference.tensor_files import first_non_finite, load_tensors, save_tensors
 from graphsum.models import DecodingConfig, ModelConfig, Network
 from graphsum.models.building import NETWORKS
 from graphsum.settings import Settings
+from graphsum.text.stored import read_vocabulary
 from graphsum.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 2
@@ -55,22 +54,6 @@ class ModelFolder:
     def __str__(self) -> str:
         return str(self.path)
 
-    @classmethod
-    def find(cls, path: str | Path) -> "ModelFolder":
-        """The model folder at `path` or on the hub, the best one of a run folder, or a published model as one."""
-        from graphsum.inference.published_folder import PublishedFolder  # which builds on this class
-
-        if is_on_hub(path) or (Path(path).expanduser() / CONFIG).is_file():
-            files = ModelFiles(path)
-            if _is_published(files.folder / CONFIG):
-                return PublishedFolder(files)
-            path = _fetched(files) if files.commit else path
-        path = Path(path).expanduser()
-        folder = cls(path / BEST if (path / BEST / CONFIG).exists() else path)
-        if not (folder.path / WEIGHTS).exists():
-            raise InputError("not a model folder, nor a run folder that has saved a model", folder.path)
-        return folder
-
     def run(self) -> Path | None:
         """The run folder whose best model this is. None for a bare model folder."""
         whole = self.path if self.path.name == BEST else self.path.resolve()
@@ -81,14 +64,14 @@ class ModelFolder:
             fields = json.loads(read_text(self.path / CONFIG))
             if fields["format_version"] > FORMAT_VERSION:
                 raise InputError(f"has format {fields['format_version']}, which needs a newer graphsum", self.path)
-            if source := _file_source(fields):
+            if source := file_source(fields):
                 fields["model"]["encoder"]["source"] = self._located(source)
             return SavedConfig.checked(fields, self.path / CONFIG)
 
     def vocabulary(self) -> Vocabulary:
         self._verify(TOKENIZER)
         with self._reading():
-            return Vocabulary.from_json(read_text(self.path / TOKENIZER))
+            return read_vocabulary(read_text(self.path / TOKENIZER))
 
     def network(self, config: SavedConfig, vocabulary: Vocabulary) -> Network:
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers as they were
@@ -108,7 +91,7 @@ class ModelFolder:
 
     def write_config(self, config: SavedConfig) -> None:
         fields: dict[str, Any] = config.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
-        if (source := _file_source(fields)) and self._own_copy(source).exists():
+        if (source := file_source(fields)) and self._own_copy(source).exists():
             fields["model"]["encoder"]["source"] = f"{self._own_copy(source).name}:{source.class_name}"
         write_text(self.path / CONFIG, json.dumps(fields, indent=2) + "\n")
 
@@ -116,7 +99,7 @@ class ModelFolder:
         self, config: SavedConfig, vocabulary: Vocabulary, weights: dict[str, Tensor], encoder_code: bytes | None = None
     ) -> None:
         """Write the whole folder. `encoder_code` is the content of a custom encoder's file."""
-        if (source := _file_source(config.model_dump())) and encoder_code is not None:
+        if (source := file_source(config.model_dump())) and encoder_code is not None:
             copy = self._own_copy(source)
             if not (copy.exists() and copy.resolve() == Path(source.file)):  # the original may have been edited since
                 write_bytes(copy, encoder_code)
@@ -126,10 +109,10 @@ class ModelFolder:
         write_text(self.path / TOKENIZER, tokenizer)
         save_tensors(self.path / WEIGHTS, weights)
 
-    def _own_copy(self, source: "_FileSource") -> Path:
+    def _own_copy(self, source: "FileSource") -> Path:
         return self.path / PureWindowsPath(source.file).name  # which splits at either system's separator
 
-    def _located(self, source: "_FileSource") -> str:
+    def _located(self, source: "FileSource") -> str:
         """The folder's own copy of an encoder. A folder of format 1 has none, and names the original."""
         copy = self._own_copy(source)
         named = self.path / source.file
@@ -150,30 +133,12 @@ class ModelFolder:
         return reading_own(self.path, "model folder")
 
 
-def _is_published(config: Path) -> bool:
-    """Whether a config.json is that of a model for transformers."""
-    with reading_own(config.parent, "model folder"):
-        return "model_type" in json.loads(read_text(config))
-
-
-def _fetched(files: ModelFiles) -> Path:
-    """The folder in the hub's cache that holds all of a model's files."""
-    if not all(map(files.get, (TOKENIZER, WEIGHTS))):
-        raise InputError("holds neither a model of graphsum nor one for transformers", str(files))
-    with reading_own(files.folder, "model folder"):
-        source = _file_source(json.loads(read_text(files.folder / CONFIG)))
-    for name in (CARD, FINGERPRINTS, *([PureWindowsPath(source.file).name] if source else ())):
-        with suppress(InputError):  # the model loads without them, also where the hub is out of reach
-            files.get(name)
-    return files.folder
-
-
-class _FileSource(NamedTuple):
+class FileSource(NamedTuple):
     file: str
     class_name: str
 
 
-def _file_source(config: dict[str, Any]) -> _FileSource | None:
+def file_source(config: dict[str, Any]) -> FileSource | None:
     """The `file.py:Class` that a config's values name as the encoder, if they do."""
     file, _, class_name = config["model"].get("encoder", {}).get("source", "").rpartition(":")
-    return _FileSource(file, class_name) if file.endswith(".py") else None
+    return FileSource(file, class_name) if file.endswith(".py") else None

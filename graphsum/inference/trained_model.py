@@ -22,6 +22,7 @@ from graphsum.examples import AnyTask, TextConfig
 from graphsum.graph.fingerprint import input_fingerprint, remembering
 from graphsum.graph.graph import Graph
 from graphsum.hardware import resolve_device
+from graphsum.inference.finding import find_model
 from graphsum.inference.model_card import read_training, write_card
 from graphsum.inference.model_folder import ModelFolder, SavedConfig
 from graphsum.inference.tensor_files import first_non_finite
@@ -77,7 +78,7 @@ class TrainedModel(Generic[AnyNetwork]):
     @classmethod
     def load(cls, folder: str | Path | ModelFolder, device: str = "auto", trust_code: bool = False) -> Self:
         """Load a model folder, or the best model of a run folder. A custom encoder needs `trust_code`."""
-        found = folder if isinstance(folder, ModelFolder) else ModelFolder.find(folder)
+        found = folder if isinstance(folder, ModelFolder) else find_model(folder)
         config = found.config()
         if config.task != cls.task:
             raise InputError(

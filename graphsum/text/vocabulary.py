@@ -5,7 +5,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar, Literal, NamedTuple
 from unicodedata import normalize
 
@@ -102,21 +102,12 @@ class Vocabulary(ABC):
         learn = Subwords.learn if config.kind == "subwords" else Words.learn
         return learn(*count_tokens(graphs, preprocessing), config.size)
 
-    @staticmethod
-    def from_json(text: str) -> "Vocabulary":
-        """Read a vocabulary of any kind from what `to_json` gave."""
-        from graphsum.text.pretrained import LosslessVocabulary, PretrainedVocabulary  # which build on this module
-
-        fields = json.loads(text)
-        kinds = {each.kind: each for each in (Subwords, Words, PretrainedVocabulary, LosslessVocabulary)}
-        return kinds[fields.pop("kind")](**fields)
-
     def to_json(self) -> str:
         """The whole vocabulary as JSON, as a model folder's tokenizer.json holds it."""
         return json.dumps({"kind": self.kind, "labels": self.labels, **self._fields()})
 
-    def __reduce__(self) -> tuple[Any, tuple[str]]:
-        return Vocabulary.from_json, (self.to_json(),)
+    def __reduce__(self) -> tuple[Any, tuple[()]]:
+        return partial(type(self), labels=self.labels, **self._fields()), ()  # its caches cannot be pickled
 
     def encode_target(self, text: str) -> list[int]:
         """The ids that a decoder writes for a text, with the end mark."""

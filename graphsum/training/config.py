@@ -25,6 +25,7 @@ from graphsum.datasets.config import DataConfig, Split
 from graphsum.datasets.splits import load_files
 from graphsum.errors import InputError
 from graphsum.examples import TaskConfig, TextConfig
+from graphsum.inference.finding import find_model
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
 from graphsum.models import DecodingConfig, ModelConfig
@@ -283,7 +284,7 @@ def _without_place(path: str) -> str:
 
 def model_named(name: str) -> ModelFolder:
     """The model that a value of `start_from` names."""
-    return ModelFolder.find(BUNDLED if name == BUNDLED_NAME else name)
+    return find_model(BUNDLED if name == BUNDLED_NAME else name)
 
 
 def leaves(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

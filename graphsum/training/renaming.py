@@ -22,7 +22,7 @@ _NO_NAME = "f"
 def nameless(graph: Graph, text: str) -> Graph:
     """The function under the name `f`, so that its text must come from its body. If the text spells out the
     name, it stays."""
-    if not graph.is_code or not graph.name or regex.search(rf"(?<!\w){regex.escape(graph.name)}(?!\w)", text):
+    if not graph.is_code or not graph.name or _spells(text, graph.name):
         return graph
     name_nodes = np.flatnonzero(graph.node_kind == NAME)
     parent = parents(graph.edge_index, graph.num_nodes)
@@ -30,6 +30,11 @@ def nameless(graph: Graph, text: str) -> Graph:
     for node in name_nodes[:1].tolist():
         graph.node_token[node] = _NO_NAME
     return graph
+
+
+def _spells(text: str, name: str) -> bool:
+    # Compiling a pattern takes longer than all else that is done to an example.
+    return name in text and bool(regex.search(rf"(?<!\w){regex.escape(name)}(?!\w)", text))
 
 
 def renamed(graph: Graph, text: str, vocabulary: Vocabulary, draw: random.Random) -> tuple[Graph, str]:

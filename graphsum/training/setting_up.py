@@ -15,6 +15,7 @@ from graphsum.errors import InputError
 from graphsum.files.writing import write_json_lines, write_text
 from graphsum.graph.fingerprint import save_fingerprints
 from graphsum.inference.model_folder import WEIGHTS, ModelFolder
+from graphsum.text.stored import read_vocabulary
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.config import Config
 from graphsum.training.processes import Processes
@@ -85,7 +86,7 @@ def _vocabulary(config: Config, training: GraphDataset) -> Vocabulary:
     if config.start_from or config.model.backbone:
         return fit()
     key = config.model_dump(mode="json", include={"vocabulary", "preprocessing"})
-    return Vocabulary.from_json(training.cached(key, lambda: fit().to_json()))
+    return read_vocabulary(training.cached(key, lambda: fit().to_json()))
 
 
 def _starting_weights(base: ModelFolder, trainer: Trainer) -> dict[str, Tensor]:

@@ -4,6 +4,8 @@ import pytest
 import torch
 
 from graphsum.hardware import training_dtype
+from graphsum.inference.search import search
+from graphsum.inference.search_options import SearchOptions
 from graphsum.models import GraphToSequence
 from graphsum.nn import autocast
 from graphsum.text.pieces import END, VocabularySizes
@@ -54,6 +56,22 @@ def test_bfloat16_gives_nearly_the_same_loss(system):
     loss.backward()
     assert all(weight.grad.isfinite().all() for weight in subject.network.parameters())
     torch.testing.assert_close(nll.sum(), subject.network(subject.batch()).nll.sum(), rtol=0.02, atol=0)
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_gpu_gives_the_loss_of_the_cpu_and_searches(system):
+    subject, config, gpu = Subject.of(system), tiny(system), torch.device("cuda")
+    expected = subject.network(subject.batch()).nll.sum()
+    network = subject.network.to(gpu)
+    torch.testing.assert_close(network(subject.batch().to(gpu)).nll.sum().cpu(), expected, rtol=2e-3, atol=0)
+    beams = search([network], [subject.batch().to(gpu)], subject.vocabulary, SearchOptions(beam=2, max_length=4))
+    assert len(beams) == len(subject.graphs)
+    objective = config.objective.build(config.model, subject.vocabulary, 0.1).to(gpu)
+    with autocast(gpu, torch.bfloat16):
+        loss, _ = objective(network.train(), subject.batch().to(gpu), 100)
+    loss.backward()
+    assert all(weight.grad.isfinite().all() for weight in network.parameters())
 
 
 @pytest.mark.parametrize("system", ["code/tree2seq", "code/transformer-sbt"])

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from graphsum.io import from_code
 from graphsum.source.preprocessing import Preprocessing
+from graphsum.text.stored import read_vocabulary
 from graphsum.text.targets import target_text
 from graphsum.text.vocabulary import Vocabulary, VocabularyConfig
 from graphsum.transforms.conversion import to_graphs
@@ -14,9 +15,7 @@ GRAPHS = [from_code('def max_depth(tree):\n    "Returns the depth, or 0."\n    r
 
 
 def fit(**settings):
-    return Vocabulary.from_json(
-        Vocabulary.fit(to_graphs(GRAPHS), VocabularyConfig(**settings), Preprocessing()).to_json()
-    )
+    return read_vocabulary(Vocabulary.fit(to_graphs(GRAPHS), VocabularyConfig(**settings), Preprocessing()).to_json())
 
 
 SUBWORDS = fit()

@@ -1,7 +1,7 @@
 """The fused CUDA back end: sorting edges into groups, and launching the Triton kernels on them."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import triton
@@ -10,39 +10,42 @@ from torch import Tensor
 from graphsum.ops.cuda import kernels
 from graphsum.ops.relations import Relations
 
+# Both are the best of benchmarks/triton_tiles.py on an H100.
 _TILE = 1024  # numbers that a program holds for a block of edges
-_WARPS = 2
+_WARPS = 4
 _EDGES_PER_PART = 64  # of a relation's group, on average; trees have few relations with very many edges
 
 
+class Groups(NamedTuple):
+    """The edges of owner o are the rows from `start[o]` up to `start[o + 1]`."""
+
+    start: Tensor
+    rows: Tensor
+
+
 class Plan:
-    """Some edges, grouped in each way that a kernel reads them. Each grouping is made at its first use."""
+    """Some edges, grouped in each way that a kernel reads them. A small batch waits for launches, so they are few."""
 
     def __init__(self, qkv: Tensor, edge_index: Tensor, relation: Tensor, head_range: Tensor) -> None:
         self.edges = len(relation)
         self._nodes = len(qkv)
-        self._edge_index = edge_index
-        self._relation = relation
-        self._head_range = head_range
+        self._relations = len(head_range)
+        number = torch.arange(self.edges, device=relation.device)
+        self._rows = torch.column_stack([number, *edge_index, relation, head_range.index_select(0, relation)])
+        self.by_target = self._grouped(edge_index[1], self._nodes)
 
     @cached_property
-    def by_source(self) -> tuple[Tensor, ...]:
-        return self._grouped(self._edge_index[0], self._nodes)
+    def by_source_and_by_relation(self) -> tuple[Groups, Groups]:
+        """What only the backward pass needs, from one sort."""
+        owner = torch.cat([self._rows[:, 1], self._rows[:, 3] + self._nodes])
+        start, rows = self._grouped(owner, self._nodes + self._relations)
+        return Groups(start, rows), Groups(start[self._nodes :].clone(), rows)
 
-    @cached_property
-    def by_target(self) -> tuple[Tensor, ...]:
-        return self._grouped(self._edge_index[1], self._nodes)
-
-    @cached_property
-    def by_relation(self) -> tuple[Tensor, ...]:
-        return self._grouped(self._relation, len(self._head_range))
-
-    def _grouped(self, owner: Tensor, owners: int) -> tuple[Tensor, ...]:
-        """The edges of owner o are the rows from `start[o]` up to `start[o + 1]`."""
-        owner, edge = owner.sort(stable=True)
-        start = torch.searchsorted(owner, torch.arange(owners + 1, device=owner.device))
-        relation = self._relation[edge]
-        return start, torch.column_stack([edge, *self._edge_index[:, edge], relation, self._head_range[relation]])
+    def _grouped(self, owner: Tensor, owners: int) -> Groups:
+        """`owner` names one for each edge, once or several times over."""
+        owner, place = owner.int().sort(stable=True)
+        start = torch.searchsorted(owner, torch.arange(owners + 1, dtype=torch.int32, device=owner.device))
+        return Groups(start, self._rows.index_select(0, place % max(1, self.edges)))
 
 
 def forward(
@@ -52,6 +55,7 @@ def forward(
     nodes, _, heads, width = qkv.shape
     out = qkv.new_empty(nodes, heads, width)
     weight = tables.query.new_zeros(plan.edges, heads)
+    seed %= 2**31  # to Triton, an `int` has 32 bits
     _launch(kernels.forward, (nodes,), plan.by_target, qkv, *tables[:4], weight, out, scale, dropout, seed)
     return out, weight
 
@@ -62,15 +66,16 @@ def backward(
     """The gradients of `qkv` and of each table that is given."""
     nodes = len(qkv)
     rows = len(tables.query)
+    by_source, by_relation = plan.by_source_and_by_relation
     grad_qkv = torch.empty_like(qkv)
     grad_score = torch.empty_like(weight)
     shared = weight, grad_out, grad_score, 1 / (1 - dropout)  # every backward kernel takes these
     _launch(kernels.backward_targets, (nodes,), plan.by_target, qkv, tables.key, tables.value, *shared, scale, grad_qkv)
-    _launch(kernels.backward_sources, (nodes,), plan.by_source, qkv, tables.query, *shared, grad_qkv)
+    _launch(kernels.backward_sources, (nodes,), by_source, qkv, tables.query, *shared, grad_qkv)
     # Each part has its own copy of the sums, so no atomic addition makes the result vary.
     parts = min(max(1, plan.edges // (max(1, rows) * _EDGES_PER_PART)), 1024)
     sums = [None if table is None else table.new_empty(parts, *table.shape) for table in tables[:4]]
-    _launch(kernels.backward_relations, (rows, parts), plan.by_relation, qkv, tables.query, tables.key, *shared, *sums)
+    _launch(kernels.backward_relations, (rows, parts), by_relation, qkv, tables.query, tables.key, *shared, *sums)
     return [grad_qkv, *(part.sum(0) for part in sums if part is not None)]
 
 
@@ -80,7 +85,7 @@ def tile_sizes(heads: int, width: int) -> dict[str, int]:
     return {"HEADS": heads, "WIDTH": width, "EDGE_BLOCK": edges, **padded}
 
 
-def _launch(kernel: Any, grid: tuple[int, ...], edges: tuple[Tensor, ...], qkv: Tensor, *arguments: Any) -> None:
+def _launch(kernel: Any, grid: tuple[int, ...], edges: Groups, qkv: Tensor, *arguments: Any) -> None:
     if grid[0]:
         with torch.cuda.device_of(qkv):
             kernel[grid](*edges, qkv, *arguments, **tile_sizes(*qkv.shape[2:]), num_warps=_WARPS)

@@ -114,7 +114,7 @@ def test_compiles_for_sm_90(name, dtype, has_all_tables, tmp_path, monkeypatch):
     if not has_all_tables:
         constants |= {argument: None for argument in kernel.arg_names if argument.endswith(("value", "bias"))}
     types = dict.fromkeys(["start", "rows"], "*i64") | dict.fromkeys(["scale", "dropout", "rescale"], "fp32")
-    types |= dict.fromkeys(["qkv", "out", "grad_out", "grad_qkv"], f"*{dtype}") | {"seed": "i64"}
+    types |= dict.fromkeys(["qkv", "out", "grad_out", "grad_qkv"], f"*{dtype}") | {"seed": "i32"}
     types |= dict.fromkeys(constants, "constexpr")
     source = triton.compiler.ASTSource(kernel, {arg: types.get(arg, "*fp32") for arg in kernel.arg_names}, constants)
     assert triton.compile(source, target=GPUTarget("cuda", 90, 32)).asm["cubin"].startswith(b"\x7fELF")
