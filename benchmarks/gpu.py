@@ -38,7 +38,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder))
         parts = {
-            "tests": run("pytest", "--quiet", "--noconftest", "-m", "cuda", "tests/ops/cuda", limit=170),
+            "tests": run("pytest", "--quiet", "-m", "cuda", limit=170),
             "attention": run("benchmarks.attention", "--sizes", "200", "1000", limit=160),
             "training and generation": run("benchmarks.interfaces.works", limit=130, folder=Path(folder), lines=_WORKS),
         }

@@ -7,10 +7,11 @@ from benchmarks.measuring import save
 from graphsum.experiments.finished_run import FinishedRun
 from graphsum.experiments.trivial_baselines import trivial_texts
 from graphsum.training.run_folder import Rows
+from graphsum.training.tasks.text import TextTask
 
 
 def values(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, float]:
-    return {name: score.value for name, score in run.config.scoring.score_rows(rows, metrics).items()}
+    return {name: score.value for name, score in TextTask.scores(rows, metrics, run.config.scoring).items()}
 
 
 def scores(run: FinishedRun, rows: Rows, metrics: list[str]) -> dict[str, Any]:
