@@ -48,12 +48,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds LANGUAGE.jsonl")
     parser.add_argument("--model", help="by default the bundled one")
-    parser.add_argument("--corpus", type=Path, help="the model's training pairs, to count the rows that repeat one")
+    parser.add_argument(
+        "--corpus", type=Path, nargs="+", default=[], help="the model's training pairs, to count rows that repeat one"
+    )
     arguments = parser.parse_args()
     tune_process()
     model = graphsum.load(arguments.model)
     draw = random.Random(0)
-    pairs = map(json.loads, read_lines(arguments.corpus)) if arguments.corpus else ()
+    pairs = (json.loads(line) for path in arguments.corpus for line in read_lines(path))
     named = [(pair["qualified_name"].rpartition(".")[2], pair) for pair in pairs]
 
     systems: dict[str, dict[str, dict[str, float]]] = {}

@@ -23,8 +23,6 @@ from graphsum.source.languages import LANGUAGES
 from graphsum.training.run_folder import RunFolder
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
-# Positions are relative, so the model reads larger trees than it was trained on. That costs little in use.
-MAX_NODES_IN_USE = 200
 PILOT_MINUTES = 20
 
 
@@ -54,12 +52,16 @@ def main() -> None:
 
     if arguments.corpus_only:
         for language in LANGUAGES:
-            count = sum(number for key, number in pairs.items() if key[:2] == ("train", language))
-            print(f"{language}: {count:,} training pairs")
+            counts = {
+                file: sum(number for key, number in pairs.items() if key[:2] == (file, language))
+                for file in ("train", "untellable", "names")
+            }
+            print(f"{language}: " + ", ".join(f"{count:,} in {file}.jsonl" for file, count in counts.items()))
     elif arguments.pilot:
         run = RunFolder(work / "pilots" / arguments.pilot)
         train(work, run, [f"training.max_minutes={PILOT_MINUTES}", *arguments.overrides])
-        run_module("benchmarks.truth", "measure", run.path, work / VALIDATION_PROJECTS, *arguments.project)
+        projects = work / VALIDATION_PROJECTS, *arguments.project
+        run_module("benchmarks.truth", "measure", run.path, *projects, f"--save=pilot-{arguments.pilot}")
     else:
         run = RunFolder(work / "run")
         train(work, run, arguments.overrides)
@@ -80,7 +82,6 @@ def install(run: RunFolder, pairs: Counter[tuple[str, str, str]]) -> None:
     model = graphsum.load(run.path, "cpu")
     # The last weights: validation BLEU goes on rising for a while after the loss has turned.
     model.network.load_state_dict(saved_average(run.last))
-    model.preprocessing = model.preprocessing.model_copy(update={"max_nodes": MAX_NODES_IN_USE})
     model.save(BUNDLED, torch.float16)
     (BUNDLED / CARD).unlink()  # its card is docs/model-card.md
     shutil.copyfile(run.fingerprints, BUNDLED / run.fingerprints.name)

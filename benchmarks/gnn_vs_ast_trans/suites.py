@@ -42,6 +42,7 @@ _LONGER = {
     "training.validate_every": 2,
 }
 _MISUSE = {"preprocessing.hide": "local-names", "task.swaps": 1}
+_NAMES = {"training.max_steps": 1000}
 
 
 class Suite(NamedTuple):
@@ -77,7 +78,7 @@ def suite_named(name: str, output: Path, poj104: Path | None) -> Suite:
     overrides = shared | _splits(train, valid, copied("matplotlib", code))
     if name == "variable-misuse":
         return Suite("Variable misuse in Matplotlib", name, overrides | _MISUSE, _systems(_ALL), has_seeds=True)
-    return Suite("Function names in Matplotlib", name, overrides, _systems(_ALL), has_seeds=True)
+    return Suite("Function names in Matplotlib", name, overrides | _NAMES, _systems(_ALL), has_seeds=True)
 
 
 def _splits(train: list[Path], valid: list[Path], test: Path) -> Overrides:

@@ -1,6 +1,8 @@
 """The operator, and the choice of its back end."""
 
+import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
 from shutil import which
 from typing import Literal, get_args
 
@@ -16,8 +18,10 @@ Backend = Literal["auto", "fused", "scatter"]
 """What computes attention: a fused kernel, plain tensor operations, or the fastest that applies."""
 
 BACKENDS: tuple[str, ...] = get_args(Backend)
-# Triton comes with torch on Linux, and builds its launchers with a C compiler. AMD's GPUs are untested.
-_TRITON_RUNS = bool(torch.version.cuda and find_spec("triton") and any(map(which, ("gcc", "clang"))))
+# Triton comes with torch on Linux, and builds its launchers from C. AMD's GPUs are untested.
+_BUILDS_C = any(map(which, ("gcc", "clang"))) and Path(sysconfig.get_path("include"), "Python.h").exists()
+_TRITON_RUNS = bool(torch.version.cuda and find_spec("triton") and _BUILDS_C)
+_OLDEST_GPU = 8  # the compute capability that Triton supports
 
 
 def check_options(backend: str, dropout: float) -> None:
@@ -39,7 +43,7 @@ def runs_fused(backend: Backend, qkv: Tensor) -> bool:
 
 
 def _has_kernels(device: torch.device) -> bool:
-    return device.type == "cpu" or _TRITON_RUNS
+    return device.type == "cpu" or (_TRITON_RUNS and torch.cuda.get_device_properties(device).major >= _OLDEST_GPU)
 
 
 def relation_attention(

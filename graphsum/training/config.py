@@ -24,7 +24,7 @@ from graphsum.datasets import GraphDataset
 from graphsum.datasets.config import DataConfig, Split
 from graphsum.datasets.splits import load_files
 from graphsum.errors import InputError
-from graphsum.examples import TaskConfig, TextConfig
+from graphsum.examples import AnyTask, TaskConfig, TextConfig
 from graphsum.inference.finding import find_model
 from graphsum.inference.model_folder import BEST, BUNDLED, ModelFolder
 from graphsum.metrics.scoring import Score, Tokenizer, score
@@ -50,6 +50,7 @@ _MOVABLE_KEYS = (
     "model.backbone",
 )  # paths that may change but for their last part
 BUNDLED_NAME = "bundled"
+_TASK = TypeAdapter[AnyTask](TaskConfig)
 _BATCH_NODES = 4096  # for the tasks that cut nothing
 _UNUSED_DECODER = {"heads": 1, "copying": False}  # fits any width and vocabulary
 _BACKBONE_DEFAULTS = {
@@ -157,7 +158,7 @@ class Config(Settings):
     @classmethod
     def _with_the_defaults_of_the_task(cls, values: Any) -> Any:
         try:
-            task = TypeAdapter(TaskConfig).validate_python(values["task"])
+            task = _TASK.validate_python(values["task"])
         except (KeyError, TypeError, ValidationError):
             return values  # which have the default task, or get their error later
         defaults = task.defaults()

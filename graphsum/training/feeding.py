@@ -64,8 +64,7 @@ class Feed(Dataset[list[GraphBatch]]):
     def prepared(self, step: int) -> list[GraphBatch]:
         """The step's micro-batches from the workers, which go on with the steps after it."""
         if self._prepared is None or step != self._next_step:
-            can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-            workers = can_fork * min(self.config.data.workers or default_workers(), _MAX_WORKERS)
+            workers = self._count_workers()
             loader = DataLoader(
                 self, batch_size=None, sampler=itertools.count(step), collate_fn=list, num_workers=workers,
                 multiprocessing_context="fork" if workers else None, worker_init_fn=_leave_signals_to_the_parent,
@@ -83,6 +82,12 @@ class Feed(Dataset[list[GraphBatch]]):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(self.seed(step))
             return list(self._made_now(step))
+
+    def _count_workers(self) -> int:
+        """A user's own `transform` may keep state or use the GPU, and neither works in a forked process."""
+        wanted = min(self.config.data.workers or default_workers(), _MAX_WORKERS)
+        can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+        return wanted if wanted > 1 and can_fork and self.config.model.encoder.name != "custom" else 0
 
     def _made_now(self, step: int) -> Iterator[GraphBatch]:
         return own_parts(self.examples.task.network, self.examples, self.rows(step), self.processes)

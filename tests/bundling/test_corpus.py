@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bundling import __main__ as command
-from bundling import corpus
+from bundling import corpus, mining, telling
 from bundling.keeping_out import kept_out
 from bundling.sources import SOURCES, Source
 from bundling.summaries import as_sentence
@@ -15,6 +15,7 @@ from graphsum.inference.model_folder import BUNDLED
 from graphsum.source.code_graphs import code_graph
 from graphsum.source.languages import LANGUAGES
 from graphsum.training import load_config
+from graphsum.training.renaming import nameless
 from graphsum.training.run_folder import RunFolder, read_rows
 
 
@@ -53,12 +54,14 @@ def two_projects(monkeypatch):
         texts = ["Does the same thing."] * 5 + [f"Handles opcode X{number}." for number in range(30)]
         fields = {"language": "go", "name": "Does", "qualified_name": "A.Does", "path": "a", "project": source.name}
         return [
-            fields | {"code": str(number), "fingerprint": number, "summary": text, "name": text.split()[0]}
+            fields
+            | {"code": str(number), "fingerprint": number, "line": number, "summary": text, "name": text.split()[0]}
             for number, text in enumerate(texts)
         ]
 
     monkeypatch.setattr(corpus, "SOURCES", [Source("go", "apt", "a", ""), Source("go", "apt", "b", "", split="valid")])
     monkeypatch.setattr(corpus, "mined_records", records)
+    monkeypatch.setattr(corpus, "undocumented_records", lambda *_: [])
 
 
 def test_repeats_are_capped_and_validation_has_no_training_code(two_projects, monkeypatch, tmp_path):
@@ -73,6 +76,29 @@ def test_repeats_are_capped_and_validation_has_no_training_code(two_projects, mo
 def test_what_is_kept_out_is_in_no_split(two_projects, tmp_path):
     corpus.write_corpus(tmp_path, kept_out=range(1, 35))
     assert [row["code"] for side in ("train", "valid") for row in read_rows(tmp_path / f"{side}.jsonl")] == ["0"]
+
+
+def test_undocumented_functions_teach_their_names_unless_they_are_kept_out(monkeypatch, tmp_path):
+    judged = "def kept_away(): return 2"
+    (tmp_path / "a.py").write_text(
+        "class Tree:\n    def __init__(self): self.size = 1\n"
+        "    def maxDepth(self): return self.left.maxDepth() + maxDepths\n"
+        f'def test_it(): assert 1\ndef empty(): pass\n{judged}\ndef told():\n    "Give the one."\n    return 1\n'
+    )
+    monkeypatch.setattr(corpus, "SOURCES", [Source("python", "apt", "a", "")])
+    monkeypatch.setattr(mining, "folders_of", lambda *_: [tmp_path])
+    corpus.write_corpus(tmp_path, {fingerprint(code_graph(judged, "python", "raise"))})
+    (row,) = read_rows(tmp_path / "names.jsonl")
+    assert row["code"] == "def NAMELESS(self): return self.left.NAMELESS() + maxDepths"
+    assert (row["qualified_name"], row["summary"]) == ("Tree.NAMELESS", "NAMELESS max depth")
+    assert nameless(graph := code_graph(row["code"], "python", "raise"), row["summary"]) is graph
+
+
+def test_a_summary_with_three_unusual_words_that_its_code_lacks_is_untellable(monkeypatch):
+    monkeypatch.setattr(telling, "_USUAL_STEMS", 2)
+    summaries = ["Return the sorted queue.", "Return the queue, as pirates do, queue.", "Return the queue at once."]
+    records = [{"code": "sort(items)", "qualified_name": "Queue.get", "summary": text} for text in summaries]
+    assert telling.are_tellable(records) == [True, False, True]
 
 
 def test_opposites_and_given_code_are_kept_out_also_later(tmp_path):
@@ -95,7 +121,8 @@ def test_a_pilot_trains_and_measures_but_installs_nothing(two_projects, monkeypa
     config = load_config(training[2], training[3:])
     assert (config.output, config.model.encoder.layers) == (tmp_path / "pilots/deep", 5)
     assert config.training.max_minutes == 20
-    assert measuring[1:] == ["measure", str(config.output), str(tmp_path / "validation-projects.jsonl"), "p"]
+    projects = [str(tmp_path / "validation-projects.jsonl"), "p"]
+    assert measuring[1:] == ["measure", str(config.output), *projects, "--save=pilot-deep"]
 
 
 def test_installing_a_model_puts_no_card_into_the_package(tmp_path, monkeypatch):

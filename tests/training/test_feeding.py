@@ -25,8 +25,9 @@ def feed_of(config) -> Feed:
     return Trainer(config, vocabulary, data, data, Processes(torch.device("cpu"), 0, 1)).feed
 
 
-def test_workers_prepare_the_batches_that_a_step_would_make(toy_config, tmp_path):
-    config = toy_config(tmp_path, "data.workers=2", "training.name_hiding=0.5", "training.micro_batches=2")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_workers_prepare_the_batches_that_a_step_would_make(toy_config, tmp_path, workers):
+    config = toy_config(tmp_path, f"data.workers={workers}", "training.name_hiding=0.5", "training.micro_batches=2")
     with closing(feed_of(config)) as feed:
         for step in (0, 1, 2, feed.steps_per_epoch - 1, feed.steps_per_epoch, 1):
             prepared = feed.prepared(step)
@@ -40,21 +41,21 @@ def test_workers_prepare_the_batches_that_a_step_would_make(toy_config, tmp_path
 @on_linux
 def test_workers_outlive_a_signal_to_the_whole_job_and_end_with_the_run(toy_config, tmp_path):
     before = set(multiprocessing.active_children())
-    with closing(feed_of(toy_config(tmp_path))) as feed:
+    with closing(feed_of(toy_config(tmp_path, "data.workers=2"))) as feed:
         feed.prepared(0)
-        (worker,) = set(multiprocessing.active_children()) - before
+        worker, _ = set(multiprocessing.active_children()) - before
         for number in (signal.SIGINT, signal.SIGTERM):
             subprocess.run([sys.executable, "-c", f"import os; os.kill({worker.pid}, {int(number)})"], check=True)
-        assert all(feed.prepared(step) for step in range(1, 6))
+        assert all(feed.prepared(step) for step in range(1, 12))
     assert not worker.is_alive()
 
 
 @on_linux
 def test_the_parent_can_end_a_worker_as_it_does_at_exit(toy_config, tmp_path):
     before = set(multiprocessing.active_children())
-    with closing(feed_of(toy_config(tmp_path))) as feed:
+    with closing(feed_of(toy_config(tmp_path, "data.workers=2"))) as feed:
         feed.prepared(0)
-        (worker,) = set(multiprocessing.active_children()) - before
+        worker, _ = set(multiprocessing.active_children()) - before
         os.kill(worker.pid, signal.SIGTERM)
         worker.join(20)
         assert worker.exitcode == 0
@@ -62,7 +63,7 @@ def test_the_parent_can_end_a_worker_as_it_does_at_exit(toy_config, tmp_path):
 
 @pytest.mark.cuda
 def test_a_run_on_a_gpu_resumes_and_its_model_runs_on_the_cpu(toy_config, tmp_path):
-    settings = "training.device=cuda", "training.precision=bf16"
+    settings = "training.device=cuda", "training.precision=bf16", "data.workers=2"
     train(toy_config(tmp_path, *settings, "training.max_steps=100"))
     train(toy_config(tmp_path, *settings))
     code = "def count_zebra(items):\n    for item in items:\n        count(item)\n"
