@@ -29,10 +29,10 @@ def learn(suite: Suite, system: str, seed: int, folder: Path) -> None:
 
 
 def further_runs(suite: Suite, folder: Path) -> list[tuple[str, int]]:
-    """More seeds for AST-Trans with flow, and for its best rival on validation data."""
+    """More seeds for AST-Trans with flow, and for the best GNN on validation data."""
     if not suite.has_seeds:
         return []
-    rivals = [system for system in suite.systems if not system.startswith("AST-Trans")]
+    rivals = [system for system in suite.systems if not system.startswith(("AST-Trans", "Transformer", "No edges"))]
     best = max(rivals, key=lambda system: _validation(FinishedRun(run_folder(folder, system, 0))))
     return [(system, seed) for seed in _FURTHER_SEEDS for system in (MAIN, best)]
 
