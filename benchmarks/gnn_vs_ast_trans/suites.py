@@ -42,7 +42,7 @@ _LONGER = {
     "training.validate_every": 2,
 }
 _MISUSE = {"preprocessing.hide": "local-names", "task.swaps": 1}
-_NAMES = {"training.max_steps": 1000}
+_NAMES = {"training.max_steps": 750}  # half an epoch
 
 
 class Suite(NamedTuple):
