@@ -39,14 +39,14 @@ def test_a_suite_is_learned_once_and_reported(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(costs, "peak_megabytes", lambda work: 1.0)  # which needs Linux
     monkeypatch.setattr(runs, "_FURTHER_SEEDS", (1,))
     suite = suites.suite_named("poj104", tmp_path, tmp_path / "programs")
-    suite = suite._replace(systems={name: suite.systems[name] for name in (suites.MAIN, "No edges")})
+    suite = suite._replace(systems={name: suite.systems[name] for name in (suites.MAIN, "GCN", "No edges")})
     benchmark.learn(suite, tmp_path / "tiny")
     monkeypatch.setattr("graphsum.train", lambda *_, **__: pytest.fail("trained again"))
     benchmark.learn(suite, tmp_path / "tiny")
     benchmark.report(suite, tmp_path / "tiny")
 
     systems = json.loads((tmp_path / "results" / "encoders-tiny.json").read_text("utf-8"))["systems"]
-    assert [len(each["test"]["accuracy"]) for each in systems.values()] == [2, 2]
+    assert [len(each["test"]["accuracy"]) for each in systems.values()] == [2, 2, 1]
     main = systems[suites.MAIN]
     assert main["examples by size"] == {"0–49": 4}
     assert main["by size"]["0–49"] == sum(main["test"]["accuracy"]) / 2
