@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch_geometric.utils import scatter
 
 from graphsum.nn.shapes import rounded
 from graphsum.text.pieces import START
@@ -51,6 +52,12 @@ def shifted(ids: Tensor, lengths: Tensor) -> tuple[Tensor, Packing]:
     """What a decoder reads to predict some packed texts, and its packing."""
     packing = Packing.of(lengths)
     return ids.roll(1).masked_fill(packing.position == 0, START), packing
+
+
+def sum_by_sequence(values: Tensor, lengths: Tensor) -> Tensor:
+    """The sum over each of B packed sequences: [..., items] to [..., B]."""
+    sequence = torch.repeat_interleave(lengths, output_size=values.size(-1))
+    return scatter(values, sequence, dim=-1, dim_size=len(lengths))
 
 
 def sinusoids(position: Tensor, width: int) -> Tensor:

@@ -19,8 +19,12 @@ Backend = Literal["auto", "fused", "scatter"]
 
 BACKENDS: tuple[str, ...] = get_args(Backend)
 # Triton comes with torch on Linux, and builds its launchers from C. AMD's GPUs are untested.
-_BUILDS_C = any(map(which, ("gcc", "clang"))) and Path(sysconfig.get_path("include"), "Python.h").exists()
-_TRITON_RUNS = bool(torch.version.cuda and find_spec("triton") and _BUILDS_C)
+_TRITON_RUNS = bool(
+    torch.version.cuda
+    and find_spec("triton")
+    and any(map(which, ("gcc", "clang")))
+    and Path(sysconfig.get_path("include"), "Python.h").exists()
+)
 _OLDEST_GPU = 8  # the compute capability that Triton supports
 
 

@@ -38,27 +38,31 @@ def test_workers_prepare_the_batches_that_a_step_would_make(toy_config, tmp_path
                 assert [part[name].tolist() for part in prepared] == [part[name].tolist() for part in made]
 
 
-@on_linux
-def test_workers_outlive_a_signal_to_the_whole_job_and_end_with_the_run(toy_config, tmp_path):
+@pytest.fixture
+def feed_and_worker(toy_config, tmp_path):
     before = set(multiprocessing.active_children())
     with closing(feed_of(toy_config(tmp_path, "data.workers=2"))) as feed:
         feed.prepared(0)
         worker, _ = set(multiprocessing.active_children()) - before
-        for number in (signal.SIGINT, signal.SIGTERM):
-            subprocess.run([sys.executable, "-c", f"import os; os.kill({worker.pid}, {int(number)})"], check=True)
-        assert all(feed.prepared(step) for step in range(1, 12))
+        yield feed, worker
+
+
+@on_linux
+def test_workers_outlive_a_signal_to_the_whole_job_and_end_with_the_run(feed_and_worker):
+    feed, worker = feed_and_worker
+    for number in (signal.SIGINT, signal.SIGTERM):
+        subprocess.run([sys.executable, "-c", f"import os; os.kill({worker.pid}, {int(number)})"], check=True)
+    assert all(feed.prepared(step) for step in range(1, 12))
+    feed.close()
     assert not worker.is_alive()
 
 
 @on_linux
-def test_the_parent_can_end_a_worker_as_it_does_at_exit(toy_config, tmp_path):
-    before = set(multiprocessing.active_children())
-    with closing(feed_of(toy_config(tmp_path, "data.workers=2"))) as feed:
-        feed.prepared(0)
-        worker, _ = set(multiprocessing.active_children()) - before
-        os.kill(worker.pid, signal.SIGTERM)
-        worker.join(20)
-        assert worker.exitcode == 0
+def test_the_parent_can_end_a_worker_as_it_does_at_exit(feed_and_worker):
+    _, worker = feed_and_worker
+    os.kill(worker.pid, signal.SIGTERM)
+    worker.join(20)
+    assert worker.exitcode == 0
 
 
 @pytest.mark.cuda

@@ -6,14 +6,13 @@ import torch
 import torch.nn.functional as F
 from pydantic import NonNegativeFloat
 from torch import Tensor, nn
-from torch_geometric.utils import scatter
 
 from graphsum.models import GraphToSequence, Loss, ModelConfig
 from graphsum.models.batch import GraphBatch
 from graphsum.models.decoders.lstm import LSTMDecoder
 from graphsum.models.embedding import pieces_in_view
 from graphsum.models.output import Output
-from graphsum.models.sequences import Memory, Packing, shifted
+from graphsum.models.sequences import Memory, Packing, shifted, sum_by_sequence
 from graphsum.models.stacks import BiLSTM
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
@@ -59,7 +58,7 @@ class LanguageModel(nn.Module):
         padded, _ = self.lstm(packing.pad(self.embed(previous)))
         states = self.norm(packing.unpad(padded))
         _, nll = self.output.loss(states, self.table, memory, texts.ids, packing, 0.0)
-        return _by_text(nll, texts)
+        return sum_by_sequence(nll, texts.lengths)
 
 
 class Dual(Likelihood):
@@ -117,7 +116,7 @@ class Dual(Likelihood):
         previous, packing = shifted(*texts)
         states, scores = decoder.aligned(F.embedding(previous, table), packing, memory)
         total, nll = output.loss(states, table, memory, texts.ids, packing, self.smoothing)
-        return Decoded(Loss(total, nll), _by_text(nll, texts), scores)
+        return Decoded(Loss(total, nll), sum_by_sequence(nll, texts.lengths), scores)
 
 
 def disagreement(first: Tensor, second: Tensor, is_pair: Tensor) -> Tensor:
@@ -128,7 +127,3 @@ def disagreement(first: Tensor, second: Tensor, is_pair: Tensor) -> Tensor:
         mixture = logs.logsumexp(0) - torch.tensor(2.0).log()
         total = total + (logs.exp() * (logs - mixture) * is_pair).sum() / 2
     return total
-
-
-def _by_text(nll: Tensor, texts: Texts) -> Tensor:
-    return scatter(nll, torch.repeat_interleave(texts.lengths))

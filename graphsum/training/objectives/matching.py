@@ -4,12 +4,10 @@ from typing import Annotated, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat
-from torch import Tensor
-from torch_geometric.utils import scatter
 
 from graphsum.models import GraphToSequence, Loss, ModelConfig
 from graphsum.models.batch import GraphBatch
-from graphsum.models.sequences import Memory
+from graphsum.models.sequences import Memory, sum_by_sequence
 from graphsum.settings import Settings
 from graphsum.text.vocabulary import Vocabulary
 from graphsum.training.objectives.likelihood import Likelihood
@@ -47,12 +45,7 @@ class Matching(Likelihood):
         rival_memory = Memory._make(each.index_select(0, rival) for each in memory)
         _, rival_nll = network.teacher_force(rival_memory, ids.repeat(rivals), lengths.repeat(rivals)).loss
 
-        scores = _by_text(-torch.cat([nll, rival_nll]).view(self.group_size, -1), lengths)  # the own graph is first
+        by_graph = torch.cat([nll, rival_nll]).view(self.group_size, -1)  # the own graph is first
+        scores = -sum_by_sequence(by_graph, lengths)
         choosing = -(scores / self.config.temperature).log_softmax(0)[0].sum()
         return Loss(total + self.config.weight * choosing, nll)
-
-
-def _by_text(values: Tensor, lengths: Tensor) -> Tensor:
-    """Sums over each text's pieces: [rows, pieces] to [rows, texts]."""
-    text = torch.repeat_interleave(lengths, output_size=values.size(1))
-    return scatter(values, text, dim=1, dim_size=len(lengths))
