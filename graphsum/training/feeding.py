@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from graphsum.training.examples import Examples
 from graphsum.training.processes import Processes
 
 _MAX_WORKERS = 4
+_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 
 def own_parts(network: Network, examples: Examples, rows: np.ndarray, processes: Processes) -> Iterator[GraphBatch]:
@@ -70,7 +72,8 @@ class Feed(Dataset[list[GraphBatch]]):
                 multiprocessing_context="fork" if workers else None, worker_init_fn=_leave_signals_to_the_parent,
                 pin_memory=self.processes.device.type == "cuda", generator=torch.Generator(),
             )  # fmt: skip
-            self._prepared = iter(loader)
+            with _blocking_signals() if workers else nullcontext():
+                self._prepared = iter(loader)
         self._next_step = step + 1
         return next(self._prepared)
 
@@ -93,13 +96,21 @@ class Feed(Dataset[list[GraphBatch]]):
         return own_parts(self.examples.task.network, self.examples, self.rows(step), self.processes)
 
 
+@contextmanager
+def _blocking_signals() -> Iterator[None]:
+    """A worker inherits this, so no signal ends it before `_leave_signals_to_the_parent` has run."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _leave_signals_to_the_parent(_worker: int) -> None:
     """It needs its workers to end the step in hand and save, so only a signal from the parent ends one."""
-    numbers = {signal.SIGINT, signal.SIGTERM}
-    signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
 
     def wait() -> None:
-        while signal.sigwaitinfo(numbers).si_pid != os.getppid():
+        while signal.sigwaitinfo(_SIGNALS).si_pid != os.getppid():
             pass
         os._exit(0)
 
