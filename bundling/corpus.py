@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from bundling.sources import SOURCES
 from bundling.summaries import as_sentence, pattern_of
 from bundling.telling import are_tellable
 from graphsum.files.writing import write_json_lines
+from graphsum.source.hiding import spelling
 from graphsum.source.languages import LANGUAGES
 
 VALIDATION_PAIRS = 200  # for each language
@@ -75,7 +75,7 @@ def _to_be_named(records: Iterable[Record], seen: set[int]) -> Iterator[Record]:
             continue
         used[key] += 1
         seen.add(record["fingerprint"])
-        spelled = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        spelled = spelling(name)
         hidden = {field: spelled.sub(_NAMELESS, record[field]) for field in ("code", "qualified_name")}
         # `training.name_hiding` spares a name that the text spells, so a function called f never gets such a text.
         yield record | hidden | {"summary": f"{_NAMELESS} {record['summary']}"}

@@ -58,6 +58,11 @@ def with_enclosing_name(graph: Graph) -> Graph:
     return result
 
 
+def spelling(*names: str) -> regex.Pattern[str]:
+    """Matches any of the names where it is not part of a longer word."""
+    return regex.compile(rf"(?<!\w)(?:{'|'.join(map(regex.escape, sorted(names, reverse=True)))})(?!\w)")
+
+
 def _hide_local_names(graph: Graph) -> None:
     for node in np.flatnonzero(variables(graph).is_local).tolist():
         graph.node_token[node] = VARIABLE
@@ -68,7 +73,7 @@ def _hide_function_name(graph: Graph) -> None:
     names = {graph.name, *(graph.node_token[node] for node in np.flatnonzero(graph.node_kind == NAME))} - {""}
     if not names:
         return
-    spelled = regex.compile(rf"(?<!\w)(?:{'|'.join(map(regex.escape, sorted(names, reverse=True)))})(?!\w)")
+    spelled = spelling(*names)
     for node in np.flatnonzero(graph.node_kind != SYNTAX).tolist():
         token = graph.node_token[node]
         if any(name in token for name in names):

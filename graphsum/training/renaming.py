@@ -10,6 +10,7 @@ import regex
 from graphsum.graph.editing import take_nodes
 from graphsum.graph.forest import parents
 from graphsum.graph.graph import NAME, Graph
+from graphsum.source.hiding import spelling
 from graphsum.text.vocabulary import Vocabulary
 
 # Shorter ones are mostly `The`, `It`, days and months.
@@ -34,7 +35,7 @@ def nameless(graph: Graph, text: str) -> Graph:
 
 def _spells(text: str, name: str) -> bool:
     # Compiling a pattern takes longer than all else that is done to an example.
-    return name in text and bool(regex.search(rf"(?<!\w){regex.escape(name)}(?!\w)", text))
+    return name in text and bool(spelling(name).search(text))
 
 
 def renamed(graph: Graph, text: str, vocabulary: Vocabulary, draw: random.Random) -> tuple[Graph, str]:
