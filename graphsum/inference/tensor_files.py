@@ -30,7 +30,8 @@ class TensorFile(NamedTuple):
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None = None) -> None:
     """Write the file whole or not at all. A tied tensor is stored under each of its names, as a state dict has it.
 
-    The tensors go straight to the file, since `safetensors.torch.save` holds them twice more in memory.
+    The library's `save` holds the tensors twice more in memory. Its `save_file` refuses tied tensors, makes a file
+    that only its owner can read, and raises no `OSError` on a full disk.
     """
     widest_first = sorted(tensors, key=lambda name: (-tensors[name].element_size(), name))  # so that all are aligned
     plain = {name: tensors[name].detach().cpu().contiguous() for name in widest_first}
