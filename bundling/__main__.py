@@ -1,6 +1,6 @@
 """Rebuild the bundled model: fetch and mine its sources, train, and copy the result into the package.
 
-It needs Debian 12 with npm. Run it again with the same folder to resume. Overrides go to `graphsum train`.
+It needs Debian 12 with npm. Run it again with the same folder to resume. Overrides go to each `graphsum train`.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -16,13 +17,13 @@ import graphsum
 from benchmarks.measuring import save
 from bundling.corpus import VALIDATION_PROJECTS, write_corpus
 from bundling.keeping_out import kept_out
-from graphsum.experiments.finished_run import FinishedRun
 from graphsum.inference.model_folder import BUNDLED, CARD
 from graphsum.inference.tensor_files import load_tensors
 from graphsum.source.languages import LANGUAGES
-from graphsum.training.run_folder import RunFolder
+from graphsum.training.run_folder import RunFolder, read_rows
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
+STAGES = sorted(CONFIG.with_name("bundled-stages").glob("*.yaml"))
 PILOT_MINUTES = 20
 
 
@@ -59,17 +60,25 @@ def main() -> None:
             print(f"{language}: " + ", ".join(f"{count:,} in {file}.jsonl" for file, count in counts.items()))
     elif arguments.pilot:
         run = RunFolder(work / "pilots" / arguments.pilot)
-        train(work, run, [f"training.max_minutes={PILOT_MINUTES}", *arguments.overrides])
+        train(CONFIG, work, run, [f"training.max_minutes={PILOT_MINUTES}", *arguments.overrides])
         projects = work / VALIDATION_PROJECTS, *arguments.project
         run_module("benchmarks.truth", "measure", run.path, *projects, f"--save=pilot-{arguments.pilot}")
     else:
-        run = RunFolder(work / "run")
-        train(work, run, arguments.overrides)
-        install(run, pairs)
+        install(train_stages(work, arguments.overrides), pairs)
 
 
-def train(work: Path, run: RunFolder, overrides: list[str]) -> None:
-    run_module("graphsum", "train", CONFIG, f"data.root={work}", f"output={run.path}", *overrides)
+def train_stages(work: Path, overrides: list[str]) -> list[RunFolder]:
+    """Each stage starts from the best model of the one before it."""
+    runs: list[RunFolder] = []
+    for config in STAGES:
+        start = [f"start_from={runs[-1].path}"] if runs else []
+        runs.append(RunFolder(work / "stages" / config.stem))
+        train(config, work, runs[-1], [*start, *overrides])
+    return runs
+
+
+def train(config: Path, work: Path, run: RunFolder, overrides: list[str]) -> None:
+    run_module("graphsum", "train", config, f"data.root={work}", f"output={run.path}", *overrides)
 
 
 def run_module(*command: str | Path) -> None:
@@ -77,22 +86,27 @@ def run_module(*command: str | Path) -> None:
         sys.exit(status)
 
 
-def install(run: RunFolder, pairs: Counter[tuple[str, str, str]]) -> None:
-    """Make a run's model the bundled one, and keep the figures of its training."""
+def install(stages: list[RunFolder], pairs: Counter[tuple[str, str, str]]) -> None:
+    """Make the last stage's model the bundled one, and keep the figures of its training."""
+    run = stages[-1]
     model = graphsum.load(run.path, "cpu")
-    # The last weights: validation BLEU goes on rising for a while after the loss has turned.
+    # The last weights: what the matching objective teaches does not show in the validation loss.
     model.network.load_state_dict(saved_average(run.last))
     model.save(BUNDLED, torch.float16)
     (BUNDLED / CARD).unlink()  # its card is docs/model-card.md
     shutil.copyfile(run.fingerprints, BUNDLED / run.fingerprints.name)
-    history = FinishedRun(run.path).history
     save("bundled_training", {
         "parameters": sum(weight.numel() for weight in model.network.parameters()),
-        "minutes": history[-1]["minutes"],
-        "losses": {f"epoch {entry['epoch']:.3g}": [entry[side]["loss"] for side in ("train", "valid")]
-                   for entry in history},
+        "stages": {config.stem: figures(stage) for config, stage in zip(STAGES, stages, strict=True)},
         "pairs": {" ".join(key): count for key, count in sorted(pairs.items())},
     })  # fmt: skip
+
+
+def figures(run: RunFolder) -> dict[str, Any]:
+    """Its minutes, and its training and validation losses."""
+    history = [entry for entry in read_rows(run.metrics) if entry["step"]]
+    losses = {f"epoch {entry['epoch']:.3g}": [entry[side]["loss"] for side in ("train", "valid")] for entry in history}
+    return {"minutes": history[-1]["minutes"], "losses": losses}
 
 
 def saved_average(path: Path) -> dict[str, torch.Tensor]:

@@ -125,9 +125,26 @@ def test_a_pilot_trains_and_measures_but_installs_nothing(two_projects, monkeypa
     assert measuring[1:] == ["measure", str(config.output), *projects, "--save=pilot-deep"]
 
 
+def test_each_stage_starts_from_the_one_before_it(two_projects, monkeypatch, tmp_path):
+    commands = []
+    installed = []
+    monkeypatch.setattr(command, "run_module", lambda *words: commands.append([*map(str, words)]))
+    monkeypatch.setattr(command, "install", lambda stages, _: installed.extend(stage.path for stage in stages))
+    monkeypatch.setattr("sys.argv", ["", str(tmp_path), "training.device=cpu"])
+    command.main()
+    settings = [dict(word.split("=") for word in words[3:]) for words in commands]
+    outputs = [each["output"] for each in settings]
+    assert [Path(words[2]).stem for words in commands] == ["1-start", "2-likelihood", "3-matching"]
+    assert [each.get("start_from") for each in settings] == [None, *outputs[:2]]
+    assert {each["training.device"] for each in settings} == {"cpu"}
+    assert installed == list(map(Path, outputs))
+    first, *later = (load_config(path) for path in command.STAGES)
+    assert all(config.model == first.model for config in later)
+
+
 def test_installing_a_model_puts_no_card_into_the_package(tmp_path, monkeypatch):
     run = RunFolder(Path(__file__).parents[1] / "format_1_run/run")
     monkeypatch.setattr(command, "BUNDLED", tmp_path)
     monkeypatch.setattr(command, "save", lambda *_: None)
-    command.install(run, Counter())
+    command.install([run] * len(command.STAGES), Counter())
     assert {path.name for path in tmp_path.iterdir()} == {path.name for path in BUNDLED.iterdir()}

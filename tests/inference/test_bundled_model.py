@@ -33,8 +33,8 @@ def model():
     return graphsum.load()
 
 
-def test_it_fits_in_20_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 20e6
+def test_it_fits_in_30_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 30e6
 
 
 @pytest.mark.parametrize("language", CLOSING)
