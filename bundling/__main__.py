@@ -17,10 +17,11 @@ import graphsum
 from benchmarks.measuring import save
 from bundling.corpus import VALIDATION_PROJECTS, write_corpus
 from bundling.keeping_out import kept_out
+from graphsum.experiments.finished_run import FinishedRun
 from graphsum.inference.model_folder import BUNDLED, CARD
 from graphsum.inference.tensor_files import load_tensors
 from graphsum.source.languages import LANGUAGES
-from graphsum.training.run_folder import RunFolder, read_rows
+from graphsum.training.run_folder import RunFolder
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bundled.yaml"
 STAGES = sorted(CONFIG.with_name("bundled-stages").glob("*.yaml"))
@@ -104,7 +105,7 @@ def install(stages: list[RunFolder], pairs: Counter[tuple[str, str, str]]) -> No
 
 def figures(run: RunFolder) -> dict[str, Any]:
     """Its minutes, and its training and validation losses."""
-    history = [entry for entry in read_rows(run.metrics) if entry["step"]]
+    history = [entry for entry in FinishedRun(run.path).history if entry["step"]]
     losses = {f"epoch {entry['epoch']:.3g}": [entry[side]["loss"] for side in ("train", "valid")] for entry in history}
     return {"minutes": history[-1]["minutes"], "losses": losses}
 
