@@ -3,4 +3,4 @@
 extends: webnlg.yaml
 model: {backbone: google-t5/t5-small, dropout: 0.1}
 optimizer: {learning_rate: 0.001, warmup_steps: 200, schedule: inverse-sqrt}
-training: {batch_size: 64, renaming: 0.25, average_steps: 300, max_epochs: 6, max_minutes: 87, validate_every: 3}
+training: {batch_size: 64, renaming: 0.25, average_steps: 300, max_epochs: 5, max_minutes: 87, validate_every: 3}
