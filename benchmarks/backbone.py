@@ -103,7 +103,7 @@ def generation(ours: Any, theirs: Any, tokenizer: Any, prompts: list[str], beam:
         ids = theirs.eval().generate(**inputs, num_beams=beam, max_new_tokens=_MAX_LENGTH)
         texts["transformers"] = tokenizer.batch_decode(ids, skip_special_tokens=True)
 
-    times = in_turns({"graphsum": by_graphsum, "transformers": by_transformers}, 1 if len(prompts) > 1 else 3, clock)
+    times = in_turns({"graphsum": by_graphsum, "transformers": by_transformers}, 1 if len(prompts) > 1 else 7, clock)
     same = statistics.fmean(left == right.strip() for left, right in zip(*texts.values(), strict=True))
     return summary(times, len(prompts)) | {"same_texts": same}
 
@@ -125,14 +125,17 @@ def main() -> None:
     ours = graphsum.load(str(files))
     theirs = AutoModelForSeq2SeqLM.from_pretrained(files.folder, use_safetensors=True).to(DEVICE)
     tokenizer = AutoTokenizer.from_pretrained(files.folder)
-    results: dict[str, Any] = {"backbone": arguments.backbone, "clock": clock.__name__}
+    setting = {"backbone": arguments.backbone, "clock": clock.__name__}
     overrides = {"data.root": arguments.data, "model.backbone": arguments.backbone}
     if arguments.texts:
         valid = load_config("webnlg-t5", overrides).load_files("valid")
         rows = np.random.default_rng(0).choice(len(valid), arguments.texts, replace=False)
         prompts = [_PROMPT + valid.graph(row).references[0] for row in rows.tolist()]
-        for count, beam in itertools.product((1, len(prompts)), (1, 5)):
-            results[f"{count} texts, beam {beam}"] = generation(ours, theirs, tokenizer, prompts[:count], beam, clock)
+        results = {
+            f"{count} texts, beam {beam}": generation(ours, theirs, tokenizer, prompts[:count], beam, clock)
+            for count, beam in itertools.product((1, len(prompts)), (1, 5))
+        }
+        save("backbone_generation", setting | results)
     if arguments.steps:
         with ExitStack() as stack:
             overrides["training.precision"] = arguments.precision
@@ -141,8 +144,8 @@ def main() -> None:
             )
             steps = {"graphsum": plain.step, "graphsum with graph adapters": adapted.step}
             times = in_turns(steps | {"transformers": their_step(theirs, tokenizer, plain)}, arguments.steps, clock)
-        results[f"training in {plain.dtype}"] = summary(times, plain.config.training.batch_size)
-    save("backbone", results)
+        results = {f"training in {plain.dtype}": summary(times, plain.config.training.batch_size)}
+        save("backbone_training", setting | results)
 
 
 if __name__ == "__main__":
