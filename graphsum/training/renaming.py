@@ -17,6 +17,22 @@ from graphsum.text.vocabulary import Vocabulary
 _NAME = regex.compile(r"(?<![\p{L}\p{M}\p{N}])(?:\p{Lu}[\p{L}\p{M}]{3,}|[0-9]{3,})(?![\p{L}\p{M}\p{N}])")
 _SHARE = 0.7  # of an example's names, so that new ones also stand beside known ones
 _RARE_SHARE = 0.7  # of new names, where a pretrained vocabulary lacks letters: little data has enough of them
+# A piece that training never writes is mistaken for the pretrained ones that it was mixed from.
+_SYMBOL_SHARE = 0.25  # of the rare names
+_SCRIPT_SHARE = 0.3
+_SYMBOLS = "<{}^~\\`"
+_SCRIPTS = {
+    "Greek": (0x391, 0x3C9),
+    "Cyrillic": (0x410, 0x44F),
+    "Hebrew": (0x5D0, 0x5EA),
+    "Arabic": (0x627, 0x64A),
+    "Devanagari": (0x905, 0x94D),
+    "Thai": (0xE01, 0xE39),
+    "Georgian": (0x10D0, 0x10F0),
+    "Kana": (0x3041, 0x30FA),
+    "Han": (0x4E00, 0x9FA5),
+    "Hangul": (0xAC00, 0xD7A3),
+}
 _NO_NAME = "f"
 
 
@@ -51,10 +67,23 @@ def _made_up(word: str, vocabulary: Vocabulary, draw: random.Random) -> str:
     if word.isdigit():
         return draw.choice("123456789") + "".join(draw.choices("0123456789", k=len(word) - 1))
     if vocabulary.rare_letters and draw.random() < _RARE_SHARE:
-        return _with_rare_letters(word, vocabulary.rare_letters, draw)
+        return _rare_name(word, vocabulary.rare_letters, draw)
     pieces = (vocabulary.decode([draw.randrange(vocabulary.sizes.target)]) for _ in range(draw.randint(1, 4)))
     letters = "".join("".join(filter(str.isalpha, piece))[:5] for piece in pieces)
     return (letters.upper() if word.isupper() else letters.capitalize()) or word
+
+
+def _rare_name(word: str, rare_letters: str, draw: random.Random) -> str:
+    """The word with a symbol or with accents, or a word in another script."""
+    kind = draw.random()
+    if kind < _SYMBOL_SHARE:
+        letters = list(word)
+        letters[draw.randrange(len(word))] = draw.choice(_SYMBOLS)
+        return "".join(letters)
+    if kind < _SYMBOL_SHARE + _SCRIPT_SHARE:
+        first, last = draw.choice(list(_SCRIPTS.values()))
+        return "".join(chr(draw.randint(first, last)) for _ in range(draw.randint(2, 4)))
+    return _with_rare_letters(word, rare_letters, draw)
 
 
 def _with_rare_letters(word: str, rare_letters: str, draw: random.Random) -> str:

@@ -1,4 +1,5 @@
 import random
+import unicodedata
 from types import SimpleNamespace
 
 from graphsum.datasets import Preprocessing
@@ -34,11 +35,16 @@ def test_a_hidden_name_gives_the_tree_of_a_function_named_f():
     assert nameless(named, "add_up returns a.").node_token == named.node_token
 
 
-def test_a_backbone_is_shown_the_letters_that_it_lacks(monkeypatch):
+def test_a_backbone_is_shown_the_characters_that_it_lacks(monkeypatch):
     monkeypatch.setattr("graphsum.training.renaming._SHARE", 1.0)
     monkeypatch.setattr("graphsum.training.renaming._RARE_SHARE", 1.0)
     graph = labelled_graph(["Warsaw"], [], [0])
-    graph, text = renamed(graph, "In Warsaw.", SimpleNamespace(rare_letters="Łź"), random.Random(0))
-    (name,) = graph.node_token
-    assert text == f"In {name}."
-    assert {*name} - {*"Warsaw"} in ({"Ł"}, {"ź"}, {"Ł", "ź"})
+    shown = set()
+    for seed in range(300):
+        changed, text = renamed(graph, "In Warsaw.", SimpleNamespace(rare_letters="Łź"), random.Random(seed))
+        (name,) = changed.node_token
+        assert text == f"In {name}."
+        assert {*name} - {*"Warsaw"}
+        shown |= {*name}
+    assert shown >= {*"Łź<{}\\"}
+    assert {unicodedata.name(character, "?").split()[0] for character in shown} >= {"CJK", "CYRILLIC", "ARABIC"}
