@@ -17,7 +17,7 @@ from graphsum.text.vocabulary import Vocabulary
 _NAME = regex.compile(r"(?<![\p{L}\p{M}\p{N}])(?:\p{Lu}[\p{L}\p{M}]{3,}|[0-9]{3,})(?![\p{L}\p{M}\p{N}])")
 _SHARE = 0.7  # of an example's names, so that new ones also stand beside known ones
 _RARE_SHARE = 0.7  # of new names, where a pretrained vocabulary lacks letters: little data has enough of them
-# A piece that training never writes is mistaken for the pretrained ones that it was mixed from.
+# A piece that training never writes loses to pretrained ones, even where the input has it.
 _SYMBOL_SHARE = 0.25  # of the rare names
 _SCRIPT_SHARE = 0.3
 _SYMBOLS = "<{}^~\\`"

@@ -44,7 +44,10 @@ def test_a_backbone_is_shown_the_characters_that_it_lacks(monkeypatch):
         changed, text = renamed(graph, "In Warsaw.", SimpleNamespace(rare_letters="Łź"), random.Random(seed))
         (name,) = changed.node_token
         assert text == f"In {name}."
-        assert {*name} - {*"Warsaw"}
+        new = {*name} - {*"Warsaw"}
+        assert new
+        if new & {*"Łź"}:
+            assert new in ({"Ł"}, {"ź"}, {"Ł", "ź"})
         shown |= {*name}
     assert shown >= {*"Łź<{}\\"}
     assert {unicodedata.name(character, "?").split()[0] for character in shown} >= {"CJK", "CYRILLIC", "ARABIC"}
