@@ -1,16 +1,14 @@
 """One walk through a tree in the order that it runs, which finds its scopes, uses and basic blocks."""
 
 from collections.abc import Container, Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from graphsum.source.flow.blocks import READ, WRITE, Blocks
 from graphsum.source.flow.facts import Facts
 from graphsum.source.flow.reaching import MAX_EDGES_PER_USE
 from graphsum.source.flow.scopes import Binding, Scopes
 from graphsum.source.flow.tree import Tree
-
-if TYPE_CHECKING:
-    from graphsum.source.flow.constructs.branches import Dispatch
 
 # Trees nest thousands deep. So a part of the walk does not call another: it yields it, and `Walk.run` runs it.
 Steps: TypeAlias = Iterator["Steps"]
@@ -29,6 +27,21 @@ class Store(NamedTuple):
     binding: Binding
     sources: tuple[int, ...] = ()
     value_end: int = 0
+
+
+@dataclass
+class Dispatch:
+    """The state of a switch, for its cases.
+
+    Attributes:
+        undecided: The block in which no case has matched yet.
+        default: The default case's first block.
+    """
+
+    sources: tuple[int, ...]
+    undecided: int
+    after: int
+    default: int | None = None
 
 
 class Walk:

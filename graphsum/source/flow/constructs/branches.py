@@ -1,12 +1,10 @@
 """Constructs that choose what runs."""
 
-from dataclasses import dataclass
-
 from graphsum.source.flow.blocks import ASSIGN
 from graphsum.source.flow.constructs.base import Construct, Control, Parts
 from graphsum.source.flow.reaching import MAX_EDGES_PER_USE
 from graphsum.source.flow.scopes import Binding
-from graphsum.source.flow.walk import Steps, Store, Walk
+from graphsum.source.flow.walk import Dispatch, Steps, Store, Walk
 
 
 class If(Control):
@@ -100,21 +98,6 @@ class Maybe(Construct):
                 walk.blocks.follow()
                 yield from walk.read([operand])
             walk.blocks.follow(after)
-
-
-@dataclass
-class Dispatch:
-    """The state of a switch, for its cases.
-
-    Attributes:
-        undecided: The block in which no case has matched yet.
-        default: The default case's first block.
-    """
-
-    sources: tuple[int, ...]
-    undecided: int
-    after: int
-    default: int | None = None
 
 
 class Switch(Control):
