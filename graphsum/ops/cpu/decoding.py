@@ -49,8 +49,9 @@ def attend_to_rows(
 def multiply_few_rows(x: Array, weight: Array) -> Array:
     """`x @ weight.T` in float32, reading the weight only once. It may hold whole numbers."""
     out = np.empty((len(x), len(weight)), np.float32)
-    for left in range(0, len(weight), 2):  # two rows by two columns, so that each number that is loaded serves twice
-        right = min(left + 1, len(weight) - 1)
+    half = (len(weight) + 1) // 2
+    for left in range(half):  # two rows by two columns, so that each number that is loaded serves twice
+        right = min(left + half, len(weight) - 1)  # each half is read in order, which is faster than in alternation
         for upper in range(0, len(x), 2):
             lower = min(upper + 1, len(x) - 1)
             upper_left = upper_right = lower_left = lower_right = np.float32(0)
